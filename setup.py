@@ -1,0 +1,61 @@
+from glob import glob
+
+from setuptools import find_packages, setup
+
+NODES = [
+    "stereo",
+    "ground",
+    "fusion",
+    "features",
+    "classifier",
+    "correction",
+    "smoothing",
+    "monitor",
+    "view",
+    "replay",
+    "recorder",
+    "tf",
+]
+MESSAGES = ["sensor", "stereo", "visualization", "diagnostic", "nav"]
+
+setup(
+    name="sov_seg",
+    version="0.1.0",
+    description="Labelled street scenes from a stereo headset, as a ROS 2 node graph",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=["sov_seg", "sov_seg.*"]),
+    package_data={"sov_seg": ["py.typed", "models/*", "report/*.html"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/sov_seg"]),
+        ("share/sov_seg", ["package.xml"]),
+        ("share/sov_seg/launch", glob("launch/*.xml")),
+        ("share/sov_seg/config", glob("config/*.*")),
+        ("share/sov_seg/config/classes", glob("config/classes/*.yaml")),
+    ],
+    install_requires=[
+        "jinja2>=3.1",
+        "joblib>=1.3",
+        "numba>=0.60",
+        "numpy>=1.26",
+        "opencv-python-headless>=4.6",
+        "PyMaxflow>=1.3",
+        "PyYAML>=6",
+        "rosbags>=0.11.7",
+        "rosbags-image>=0.10.4",
+        "scikit-learn>=1.4",
+        "tqdm>=4.66",
+        "transforms3d>=0.4.2",
+    ],
+    extras_require={
+        "ros": ["ros-rclpy[fastrtps]==7.1.6", *(f"ros-{name}-msgs==5.3.6" for name in MESSAGES)],
+        "test": ["pytest>=8", "ruff~=0.17.0", "mypy~=2.5.0", "types-PyYAML", "types-tqdm"],
+    },
+    entry_points={
+        "console_scripts": [
+            "sov-seg = sov_seg.cli.main:main",
+            *(f"sov_seg_{node} = sov_seg.ros.nodes.{node}:main" for node in NODES),
+        ]
+    },
+    zip_safe=False,
+)

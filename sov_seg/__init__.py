@@ -1,0 +1,28 @@
+"""Labelled street scenes from a stereo headset."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sov_seg.config import Config
+    from sov_seg.errors import InputError
+    from sov_seg.pipeline import Pipeline
+    from sov_seg.recordings.opening import open_recording
+    from sov_seg.stereo.elas import StereoMatcher
+
+__all__ = ["Config", "InputError", "Pipeline", "StereoMatcher", "open_recording"]
+
+# Imported on first use, so that a node loads its own stage and no other.
+_MODULES = {
+    "Config": "config",
+    "InputError": "errors",
+    "Pipeline": "pipeline",
+    "StereoMatcher": "stereo.elas",
+    "open_recording": "recordings.opening",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'sov_seg' has no attribute {name!r}")
+    return getattr(import_module(f"sov_seg.{_MODULES[name]}"), name)

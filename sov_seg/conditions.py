@@ -1,0 +1,47 @@
+"""What can be amiss, by the names that the status, the log and the report use."""
+
+from collections.abc import Iterable
+from enum import Enum, IntEnum
+
+
+class Level(IntEnum):
+    """Numbered as `diagnostic_msgs` numbers OK, WARN and ERROR."""
+
+    OK = 0
+    DEGRADED = 1
+    BLIND = 2
+
+
+class Condition(Enum):
+    """Most serious first."""
+
+    STARTING = ("starting", Level.BLIND)
+    NO_FRAMES = ("no frames", Level.BLIND)
+    BAD_INPUT = ("bad input", Level.BLIND)
+    STALE = ("stale", Level.BLIND)
+    DARK = ("dark", Level.BLIND)
+    COVERED = ("covered", Level.BLIND)
+    NO_DEPTH = ("no depth", Level.BLIND)
+    NODE_SILENT = ("node silent", Level.DEGRADED)
+    NO_GROUND = ("no ground", Level.DEGRADED)
+    TRACKING_LOST = ("tracking lost", Level.DEGRADED)
+    IMU_REJECTED = ("IMU rejected", Level.DEGRADED)
+    OVERLOADED = ("overloaded", Level.DEGRADED)
+    NO_IMU = ("no IMU", Level.OK)
+    GREY = ("grey images", Level.OK)
+
+    def __init__(self, reason: str, level: Level) -> None:
+        self.reason = reason
+        self.level = level
+
+
+Findings = dict[Condition, str]
+"""What holds now, each with a sentence on what was seen and what to do."""
+
+
+def worst_level(conditions: Iterable[Condition]) -> Level:
+    return max((condition.level for condition in conditions), default=Level.OK)
+
+
+def in_order(conditions: Iterable[Condition]) -> list[Condition]:
+    return sorted(set(conditions), key=list(Condition).index)

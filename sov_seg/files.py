@@ -1,0 +1,60 @@
+"""Reading users' files, and finding the package's own."""
+
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import yaml
+
+from sov_seg.arrays import Array
+from sov_seg.errors import InputError
+
+
+class _Loader(yaml.SafeLoader):
+    """Also reads OpenCV's tagged matrices, as plain mappings."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", lambda loader, node: loader.construct_yaml_map(node))
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"cannot read {path} as UTF-8 text: {error}") from error
+
+
+def read_yaml(path: Path) -> dict[Any, Any]:
+    # OpenCV writes this directive in a form that is not YAML.
+    text = read_text(path).replace("%YAML:1.0", "")
+    try:
+        content = yaml.load(text, _Loader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from error
+    if not isinstance(content, dict | None):
+        raise InputError(f"{path} must hold a YAML mapping of names to values")
+    return content or {}
+
+
+def read_image(path: Path, flags: int = cv2.IMREAD_ANYCOLOR) -> Array:
+    """By default uint8, (H, W) or (H, W, 3) in BGR order, turned as its EXIF data says."""
+    data = np.fromfile(path, np.uint8) if path.is_file() else np.empty(0, np.uint8)
+    image = cv2.imdecode(data, flags) if data.size else None
+    if image is None:
+        raise InputError(f"{path} is missing or is not an image that can be decoded")
+    return image
+
+
+def write_image(path: Path, image: Array) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(path.suffix, image)[1])
+
+
+def share_folder() -> Path:
+    """The folder that holds `launch/` and `config/`: the checkout, or the install's share."""
+    package = Path(__file__).absolute().parent
+    for folder in (package.parent, *(parent / "share" / "sov_seg" for parent in package.parents)):
+        if (folder / "config" / "classes" / "default.yaml").is_file():
+            return folder
+    raise InputError(f"found no share/sov_seg above {package}; install the package again")

@@ -1,0 +1,1 @@
+"""Gravity, odometry and the ground plane."""

@@ -1,0 +1,45 @@
+"""How hot loops are compiled and spread over the cores."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+THREADS = min(4, len(os.sched_getaffinity(0)))
+# Everything in fast-math that leaves NaN and infinity meaningful.
+_FAST_MATH = {"contract", "reassoc", "arcp", "nsz"}
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on first call and keep the machine code on disk."""
+    compiler = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
+    return cast(F, compiler(function))
+
+
+def inline(function: F) -> F:
+    """A helper of kernels, compiled into each caller."""
+    return cast(F, numba.njit(inline="always")(function))
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(THREADS, thread_name_prefix="kernel")
+
+
+os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def in_parallel(work: Callable[..., None], *arguments: Any) -> None:
+    """Call `work(share, shares, *arguments)` once per core.
+
+    Plain threads sleep when idle. Numba's own pool spins, which starves the other nodes.
+    """
+    others = [_pool().submit(work, share, THREADS, *arguments) for share in range(1, THREADS)]
+    work(0, THREADS, *arguments)
+    for other in others:
+        other.result()

@@ -1,0 +1,1 @@
+"""Bags, data sets and calibration files, read and written without ROS."""

@@ -1,0 +1,43 @@
+"""The EuRoC MAV layout: cam0, cam1 and imu0, each with its data.csv."""
+
+import csv
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from sov_seg.errors import InputError
+from sov_seg.files import read_text
+from sov_seg.frames import ImuSamples
+from sov_seg.recordings.calibration import Calibration
+from sov_seg.recordings.image_files import imu_per_frame, load_frame, partner
+from sov_seg.recordings.recording import Entry, Recording, images_in, of_entries
+from sov_seg.recordings.sensor_messages import rectified_from_imu
+
+
+def open_euroc(folder: Path, calibration: Calibration | None) -> Recording:
+    calibration = calibration or Calibration([folder / eye / "sensor.yaml" for eye in ("cam0", "cam1")])
+    lefts, rights = (images_in(folder / eye / "data") for eye in ("cam0", "cam1"))
+    if not all(stem.isdigit() for stem in lefts):
+        raise InputError(f"the images in {folder / 'cam0'} must be named by their stamp in nanoseconds")
+    stamps = [int(stem) for stem in lefts]
+    imu = imu_per_frame(_imu(folder / "imu0" / "data.csv", calibration), stamps)
+    return of_entries(folder, [
+        Entry(stem, partial(load_frame, stamp, left, partner(rights, folder / "cam1" / "data", stem), calibration, samples))
+        for (stem, left), stamp, samples in zip(lefts.items(), stamps, imu, strict=True)
+    ])
+
+
+def _imu(path: Path, calibration: Calibration) -> ImuSamples:
+    if not path.is_file():
+        return ImuSamples.of()
+    rotation = rectified_from_imu(calibration.any_rig, "")
+    readings = []
+    for number, row in enumerate(csv.reader(read_text(path).splitlines()), 1):
+        if any(map(str.strip, row)) and not row[0].startswith("#"):
+            try:
+                gyro, acceleration = np.array(row[1:], float).reshape(2, 3) @ rotation.T
+                readings.append((int(row[0]), gyro, acceleration))
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: expected a stamp in ns and six numbers") from error
+    return ImuSamples.of(readings)

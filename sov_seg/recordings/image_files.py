@@ -1,0 +1,48 @@
+"""What the readers of data-set folders share: frames from image files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from sov_seg.arrays import Array
+from sov_seg.camera import Camera, Rig
+from sov_seg.errors import InputError
+from sov_seg.files import read_image, read_text
+from sov_seg.frames import Frame, ImuSamples
+from sov_seg.recordings.calibration import Calibration
+from sov_seg.timeline import MAX_GAP_NS
+
+
+def load_frame(stamp_ns: int, left: Path, right: Path | None, calibration: Calibration | None, imu: ImuSamples | None = None) -> Frame:
+    image = read_image(left)
+    size = image.shape[1], image.shape[0]
+    rig = calibration.rig(size) if calibration else Rig(Camera.guessed(*size))
+    if right is None:
+        rig = replace(rig, right=None)
+    return Frame(stamp_ns, rig, image, read_image(right) if right else None, imu or ImuSamples.of())
+
+
+def partner(images: dict[str, Path], folder: Path, stem: str) -> Path | None:
+    """The other eye's file. Where that eye exists but lacks this frame, reading it will say so."""
+    return images.get(stem, folder / stem) if images else None
+
+
+def imu_per_frame(imu: ImuSamples, stamps_ns: list[int]) -> list[ImuSamples]:
+    starts = [stamps_ns[0] - MAX_GAP_NS, *stamps_ns[:-1]] if stamps_ns else []
+    return [imu.between(start, stamp) for start, stamp in zip(starts, stamps_ns, strict=True)]
+
+
+def lookup(values: list[int], stem: str, source: Path) -> int:
+    """The value for a file that is named by its line in `source`."""
+    if not stem.isdigit() or int(stem) >= len(values):
+        raise InputError(f"{source} has {len(values)} lines, and none for the image {stem!r}")
+    return values[int(stem)]
+
+
+def read_rows(path: Path, columns: int) -> Array:
+    words = read_text(path).split()
+    try:
+        return np.array(words, float).reshape(-1, columns)
+    except ValueError as error:
+        raise InputError(f"{path} must hold {columns} numbers a line: {error}") from error

@@ -1,0 +1,53 @@
+"""Tells the kinds of recording apart."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from sov_seg.errors import InputError
+from sov_seg.recordings import kitti
+from sov_seg.recordings.bag_files import storage_files
+from sov_seg.recordings.bag_reader import open_bag
+from sov_seg.recordings.calibration import Calibration
+from sov_seg.recordings.euroc import open_euroc
+from sov_seg.recordings.folders import open_folder
+from sov_seg.recordings.recording import Recording, images_in
+from sov_seg.recordings.sevenscenes import open_sevenscenes
+from sov_seg.recordings.video import VIDEO_SUFFIXES, open_video
+
+
+def open_recording(
+    path: Path | str,
+    calibration: Sequence[Path | str] = (),
+    fps: float | None = None,
+    layout: str = "separate",
+) -> Recording:
+    """Open a bag, a data-set folder, a folder of images or a video.
+
+    `calibration` files replace the recording's own. `fps` makes a plain folder a sequence.
+    `layout` is `stereo.layout`, for a bag that holds both eyes in one image.
+    """
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if fps is not None and not 1 <= fps <= 1000:
+        raise InputError(f"fps is {fps}; it must be 1 to 1000")
+    files = Calibration([Path(file).expanduser() for file in calibration]) if calibration else None
+    if path.name == "metadata.yaml":
+        path = path.parent
+    if path.suffix.lower() in VIDEO_SUFFIXES and path.is_file():
+        return open_video(path, files, fps)
+    if path.is_file() or (path / "metadata.yaml").is_file() or storage_files(path):
+        return open_bag(path, files, layout)
+    if (path / "image_02").is_dir() or (path / "image_00").is_dir():
+        return kitti.open_raw(path, files)
+    if any(re.fullmatch(r"\d{6}_\d\d", stem) for stem in images_in(path / "image_2")):
+        return kitti.open_2015(path, files)
+    if (path / "image_0").is_dir() or (path / "image_2").is_dir():
+        return kitti.open_odometry(path, files)
+    for folder in (path, path / "mav0"):
+        if (folder / "cam0" / "data").is_dir():
+            return open_euroc(folder, files)
+    if any(path.glob("*.depth.png")):
+        return open_sevenscenes(path)
+    return open_folder(path, files, fps)

@@ -1,0 +1,1 @@
+"""A seeded street, seen through the reference headset."""

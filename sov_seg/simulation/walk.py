@@ -1,0 +1,99 @@
+"""A scene, a gait and a headset make a recording with ground truth."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from sov_seg.arrays import Array
+from sov_seg.camera import Camera
+from sov_seg.classes import Standard
+from sov_seg.frames import DepthImage, Frame, ImuSamples
+from sov_seg.recordings.recording import Entry, Recording, Truth
+from sov_seg.simulation.gait import Gait
+from sov_seg.simulation.headset import Headset, measure_depth, rays_of, rectified_from
+from sov_seg.simulation.raycast import cast
+from sov_seg.simulation.scene import Scene
+from sov_seg.simulation.shading import shade
+from sov_seg.simulation.street import build_street
+
+START_NS = 1_000_000_000_000
+_IMU_PERIOD_NS = 5_000_000
+_GYRO_BIAS_RAD_S, _GYRO_NOISE_RAD_S = 0.005, 0.003
+_ACCELEROMETER_BIAS_M_S2, _ACCELEROMETER_NOISE_M_S2 = 0.05, 0.04
+
+
+@dataclass(frozen=True)
+class Walk:
+    scene: Scene
+    gait: Gait
+    headset: Headset = field(default_factory=Headset)
+    fps: float = 30.0
+    with_imu: bool = True
+    with_depth: bool = True
+
+    @staticmethod
+    def down_a_street(seed: int, seconds: float, headset: Headset | None = None, fps: float = 30.0) -> "Walk":
+        gait = Gait(seed)
+        return Walk(build_street(seed, gait.speed_m_s * seconds), gait, headset or Headset(), fps)
+
+    def recording(self, seconds: float) -> Recording:
+        """Frames are rendered as they are read, and any one of them is the same each time."""
+        entries = [
+            Entry(str(self.stamp_ns(index)), partial(self.frame, index), partial(self.truth, index))
+            for index in range(max(round(seconds * self.fps), 1))
+        ]
+        return Recording(f"simulated walk {self.gait.seed}", len(entries), lambda: iter(entries))
+
+    def stamp_ns(self, index: int) -> int:
+        return START_NS + round(index * 1e9 / self.fps)
+
+    def frame(self, index: int) -> Frame:
+        time_s, rig = index / self.fps, self.headset.rig
+        rng = np.random.default_rng([self.gait.seed, 2, index])
+        gyro, _ = self.gait.inertial(time_s)
+        assert rig.right is not None
+        left, right = (self.headset.expose(self.render(eye, time_s)[0], gyro, rng) for eye in (rig.left, rig.right))
+        depth = None
+        if self.with_depth:
+            camera = self.headset.depth_camera
+            depth = DepthImage(measure_depth(self._see(camera, time_s)[1], rng), camera)
+        imu = self._imu(index, rng) if self.with_imu else ImuSamples.of()
+        return Frame(self.stamp_ns(index), rig, left, right, imu, depth)
+
+    def truth(self, index: int) -> Truth:
+        time_s, rig = index / self.fps, self.headset.rig
+        labels, depth_m = self._see(rig.left.rectified(), time_s)
+        pose = self.gait.world_from_camera(time_s)
+        disparity = np.where(np.isfinite(depth_m), rig.pinhole.focal_baseline / depth_m, np.nan)
+        return Truth(labels, disparity=disparity, world_from_camera=pose, ground=(pose[2, :3], float(pose[2, 3])))
+
+    def render(self, camera: Camera, time_s: float) -> tuple[Array, Array]:
+        """A perfect picture from a camera on the headset, and its labels."""
+        solids, pose, rays = self.scene.at(time_s), self._pose(camera, time_s), rays_of(camera)
+        hits = cast(solids, pose, rays)
+        return shade(solids, self.scene.light, pose, rays, hits), _labels(solids.label, hits.solid)
+
+    def _pose(self, camera: Camera, time_s: float) -> Array:
+        return self.gait.world_from_camera(time_s) @ rectified_from(camera)
+
+    def _see(self, camera: Camera, time_s: float) -> tuple[Array, Array]:
+        solids = self.scene.at(time_s)
+        hits = cast(solids, self._pose(camera, time_s), rays_of(camera))
+        return _labels(solids.label, hits.solid), hits.depth_m
+
+    def _imu(self, index: int, rng: np.random.Generator) -> ImuSamples:
+        gyro_bias, accelerometer_bias = np.random.default_rng([self.gait.seed, 3]).normal(size=(2, 3))
+        first = (self.stamp_ns(index - 1) // _IMU_PERIOD_NS + 1) * _IMU_PERIOD_NS
+        readings = []
+        for stamp_ns in range(first, self.stamp_ns(index) + 1, _IMU_PERIOD_NS):
+            gyro, acceleration = self.gait.inertial((stamp_ns - START_NS) / 1e9)
+            gyro += rng.normal(_GYRO_BIAS_RAD_S * gyro_bias, _GYRO_NOISE_RAD_S)
+            acceleration += rng.normal(_ACCELEROMETER_BIAS_M_S2 * accelerometer_bias, _ACCELEROMETER_NOISE_M_S2)
+            readings.append((stamp_ns, gyro, acceleration))
+        return ImuSamples.of(readings)
+
+
+def _labels(of_solids: Array, solid: Array) -> Array:
+    # NOTHING is −1, which takes the last entry.
+    return np.append(of_solids, Standard.sky).astype(np.uint8)[solid]

@@ -1,0 +1,81 @@
+"""The ELAS prior: disparity interpolated over the Delaunay triangulation of the support points."""
+
+import cv2
+import numpy as np
+
+from sov_seg.arrays import Array
+from sov_seg.kernels import kernel
+from sov_seg.stereo.support import GRID_PX, NONE
+
+_MAX_SKIPPED_CELLS = 3
+_BORDER_STEP_CELLS = 8
+
+
+def interpolate_prior(support: Array, prior: Array) -> None:
+    """Write the whole-pixel prior into `prior`, int16 and at least as large as the image."""
+    vertices = _vertices(support)
+    rows, columns = np.nonzero(vertices != NONE)
+    triangulation = cv2.Subdiv2D((0, 0, vertices.shape[1], vertices.shape[0]))
+    triangulation.insert(np.column_stack([columns, rows]).astype(np.float32))
+    triangles = np.array(triangulation.getTriangleList(), np.int64).reshape(-1, 3, 2)
+    _rasterise(triangles, vertices, prior)
+
+
+@kernel
+def _vertices(support: Array) -> Array:
+    """The support points that shape the surface, in a frame of one cell that copies the nearest."""
+    rows, columns = support.shape
+    vertices = np.full((rows + 2, columns + 2), NONE, np.int16)
+    for row in range(rows):
+        for column in range(columns):
+            disparity = support[row, column]
+            if disparity != NONE and (row % _MAX_SKIPPED_CELLS or column % _MAX_SKIPPED_CELLS):
+                # A neighbour that is already a vertex says the same.
+                for y in range(max(row - 1, 0), row + 2):
+                    for x in range(max(column - 1, 0), min(column + 4, columns + 2)):
+                        if vertices[y, x] != NONE and abs(vertices[y, x] - disparity) <= 1:
+                            disparity = NONE
+            vertices[row + 1, column + 1] = disparity
+    ys, xs = np.nonzero(vertices != NONE)
+    for y in range(rows + 2):
+        for x in range(columns + 2):
+            on_side, on_end = x in (0, columns + 1), y in (0, rows + 1)
+            if (on_side and (on_end or y % _BORDER_STEP_CELLS == 0)) or (on_end and x % _BORDER_STEP_CELLS == 0):
+                nearest = np.inf
+                for k in range(len(xs)):
+                    # Rows count more: on the ground, disparity changes down the image.
+                    apart = (xs[k] - x) ** 2 + 9 * (ys[k] - y) ** 2
+                    if apart < nearest:
+                        nearest = apart
+                        vertices[y, x] = vertices[ys[k], xs[k]]
+    return vertices
+
+
+@kernel
+def _rasterise(triangles: Array, vertices: Array, prior: Array) -> None:
+    rows, columns = vertices.shape
+    x, y, d = np.empty(3), np.empty(3), np.empty(3)
+    for triangle in triangles:
+        inside = True
+        for k in range(3):
+            column, row = triangle[k, 0], triangle[k, 1]
+            inside &= 0 <= column < columns and 0 <= row < rows
+            if inside:
+                x[k] = (column - 1) * GRID_PX + GRID_PX // 2
+                y[k] = (row - 1) * GRID_PX + GRID_PX // 2
+                d[k] = vertices[row, column]
+        area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])
+        if not inside or area == 0:
+            continue
+        along = ((d[1] - d[0]) * (y[2] - y[0]) - (d[2] - d[0]) * (y[1] - y[0])) / area
+        down = ((d[2] - d[0]) * (x[1] - x[0]) - (d[1] - d[0]) * (x[2] - x[0])) / area
+        top, bottom = int(min(y[0], y[1], y[2])), int(max(y[0], y[1], y[2]))
+        for v in range(max(top, 0), min(bottom + 1, prior.shape[0])):
+            first, last = 1e9, -1e9
+            for a, b in ((0, 1), (1, 2), (2, 0)):
+                if y[a] != y[b] and (v - y[a]) * (v - y[b]) <= 0:
+                    crossing = x[a] + (v - y[a]) * (x[b] - x[a]) / (y[b] - y[a])
+                    first, last = min(first, crossing), max(last, crossing)
+            start = d[0] + down * (v - y[0]) - along * x[0] + 0.5
+            for u in range(max(int(np.ceil(first)), 0), min(int(last) + 1, prior.shape[1])):
+                prior[np.uintp(v), np.uintp(u)] = np.int16(start + along * u)

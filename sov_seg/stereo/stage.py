@@ -1,0 +1,99 @@
+"""From a raw frame to a rectified image with disparity."""
+
+import cv2
+import numpy as np
+
+from sov_seg.arrays import Array
+from sov_seg.conditions import Condition
+from sov_seg.frames import Frame, to_grey
+from sov_seg.stage import Stage
+from sov_seg.stereo.alignment import misalignment
+from sov_seg.stereo.depth_camera import TOO_NEAR_M, register_depth
+from sov_seg.stereo.elas import StereoMatcher
+from sov_seg.stereo.parameters import StereoParameters
+from sov_seg.stereo.rectification import rectify
+from sov_seg.stereo.view import View, is_dark
+from sov_seg.timeline import Timeline
+
+_MIN_DEPTH_SHARE = 0.05
+# A structured-light camera fills most of its image only indoors. Two levels keep it from dithering.
+_ENTER_INDOORS, _LEAVE_INDOORS = 0.7, 0.5
+_BLANK_CONTRAST = 3.0
+_RECHECK_SOUND_S, _RECHECK_DOUBTFUL_S = 5.0, 0.5
+
+
+class Stereo(Stage):
+    def __init__(self, parameters: StereoParameters) -> None:
+        super().__init__()
+        self._parameters = parameters
+        self._matcher = StereoMatcher(parameters.max_disparity)
+        self._timeline = Timeline()
+        self.reset()
+
+    def reset(self) -> None:
+        self.mode = "stereo"  # the source of the last frame's depth
+        self._fault = ""
+        self._next_check_s = 0.0
+
+    def process(self, frame: Frame) -> View:
+        camera = frame.rig.pinhole
+        left = rectify(frame.left, frame.rig.left, camera, "left")
+        elapsed_s = self._timeline.advance(frame.stamp_ns, camera)
+        if elapsed_s is None:
+            self.reset()
+        self._next_check_s -= elapsed_s or 0
+        self.findings = {}
+        grey = to_grey(left)
+        dark = is_dark(grey)
+        self.mode = self._choose_mode(frame, dark)
+
+        disparity = None if dark or self.mode == "depth" else self._match(grey, frame)
+        if disparity is None:
+            disparity = np.full(grey.shape, np.nan, np.float32)
+        if frame.depth and (self.mode != "stereo" or np.isneginf(frame.depth.depth_m).any()):
+            measured = register_depth(frame.depth, camera, 1.01 * TOO_NEAR_M if self.mode == "stereo" else np.inf)
+            # Where they disagree, the nearer is the safe one; elsewhere the depth camera is finer.
+            disparity = np.where(np.isnan(measured) | (disparity > 1.25 * measured), disparity, measured)
+
+        if left.ndim == 2 and not dark:
+            self.findings[Condition.GREY] = "the camera sends no colour"
+        if np.isfinite(disparity[::4, ::4]).mean() < _MIN_DEPTH_SHARE:
+            self._explain_missing_depth(frame, grey, dark)
+        image = left if left.ndim == 3 else cv2.cvtColor(left, cv2.COLOR_GRAY2BGR)
+        return View(frame.stamp_ns, camera, image, disparity)
+
+    def _choose_mode(self, frame: Frame, dark: bool) -> str:
+        if self._parameters.mode != "auto":
+            return self._parameters.mode
+        if frame.depth is None:
+            return "stereo"
+        if dark or frame.right is None:
+            return "depth"
+        filled = np.isfinite(frame.depth.depth_m[::4, ::4]).mean()
+        return "fused" if filled > (_LEAVE_INDOORS if self.mode == "fused" else _ENTER_INDOORS) else "stereo"
+
+    def _match(self, left: Array, frame: Frame) -> Array | None:
+        if frame.right is None or frame.rig.right is None:
+            return None
+        right = rectify(to_grey(frame.right), frame.rig.right, frame.rig.pinhole, "right")
+        if self._next_check_s <= 0:
+            fault = misalignment(left, right, self._parameters.max_disparity)
+            self._fault = self._fault if fault is None else fault
+            self._next_check_s = _RECHECK_SOUND_S if fault == "" else _RECHECK_DOUBTFUL_S
+        if self._fault:
+            self.findings[Condition.BAD_INPUT] = self._fault
+            return None
+        return self._matcher.compute(left, right)
+
+    def _explain_missing_depth(self, frame: Frame, grey: Array, dark: bool) -> None:
+        coarse = cv2.resize(grey, (32, 16), interpolation=cv2.INTER_AREA)
+        if dark:
+            self.findings[Condition.DARK] = "too dark to see, or the lens is covered"
+        elif np.abs(cv2.Laplacian(coarse, cv2.CV_32F)).mean() < _BLANK_CONTRAST:
+            self.findings[Condition.COVERED] = "the image is blank: a covered lens, glare or a plain wall"
+        elif self.mode == "depth":
+            self.findings[Condition.NO_DEPTH] = "the depth camera measures nothing; labels come from appearance alone"
+        elif frame.right is None:
+            self.findings[Condition.NO_DEPTH] = "there is no right image; labels come from appearance alone"
+        elif not self._fault:
+            self.findings[Condition.NO_DEPTH] = "the eyes do not match: blur, or one is covered; labels come from appearance alone"
