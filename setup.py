@@ -1,21 +1,9 @@
 from glob import glob
+from pathlib import Path
 
 from setuptools import find_packages, setup
 
-NODES = [
-    "stereo",
-    "ground",
-    "fusion",
-    "features",
-    "classifier",
-    "correction",
-    "smoothing",
-    "monitor",
-    "view",
-    "replay",
-    "recorder",
-    "tf",
-]
+NODES = [Path(file).stem for file in glob("sov_seg/ros/nodes/[!_]*.py")] + ["composed"]
 MESSAGES = ["sensor", "stereo", "visualization", "diagnostic", "nav"]
 
 setup(
@@ -38,23 +26,39 @@ setup(
         "joblib>=1.3",
         "numba>=0.60",
         "numpy>=1.26",
+        "onnxruntime>=1.17",
         "opencv-python-headless>=4.6",
         "PyMaxflow>=1.3",
         "PyYAML>=6",
         "rosbags>=0.11.7",
         "rosbags-image>=0.10.4",
         "scikit-learn>=1.4",
+        "scipy>=1.11",
         "tqdm>=4.66",
         "transforms3d>=0.4.2",
     ],
     extras_require={
         "ros": ["ros-rclpy[fastrtps]==7.1.6", *(f"ros-{name}-msgs==5.3.6" for name in MESSAGES)],
-        "test": ["pytest>=8", "ruff~=0.17.0", "mypy~=2.5.0", "types-PyYAML", "types-tqdm"],
+        "network": ["torch>=2.4", "timm>=1.0", "transformers>=4.40", "onnx>=1.16"],
+        "cluster": ["distributed"],
+        "plots": ["matplotlib"],
+        "peers": ["fast-slic", "pyelas", "scikit-image", "skl2onnx"],
+        "test": [
+            "distributed",
+            "matplotlib",
+            "psutil",
+            "types-psutil",
+            "pytest>=8",
+            "ruff~=0.17.0",
+            "mypy~=2.5.0",
+            "types-PyYAML",
+            "types-tqdm",
+        ],
     },
     entry_points={
         "console_scripts": [
             "sov-seg = sov_seg.cli.main:main",
-            *(f"sov_seg_{node} = sov_seg.ros.nodes.{node}:main" for node in NODES),
+            *(f"sov_seg_{node} = sov_seg.ros.entry:main" for node in NODES),
         ]
     },
     zip_safe=False,

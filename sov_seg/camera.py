@@ -13,7 +13,11 @@ from sov_seg.errors import InputError
 Numbers = tuple[float, ...]
 
 IDENTITY: Numbers = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
-_COEFFICIENTS = {"plumb_bob": (4, 5, 8, 12, 14), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
+_COEFFICIENTS = {
+    "plumb_bob": (4, 5, 8, 12, 14),
+    "rational_polynomial": (8, 12, 14),
+    "equidistant": (4,),
+}
 _BASELINES_M = (0.01, 1.0)
 # Gives a camera without a second eye a scale in which to express depth as disparity.
 _NOMINAL_BASELINE_M = 0.12
@@ -56,7 +60,11 @@ class Pinhole:
 
     def step_for(self, pixels: int) -> int:
         """The smallest step that shrinks the image to about `pixels` or fewer."""
-        return min(math.ceil(math.sqrt(self.width * self.height / pixels)), self.width // 8, self.height // 8)
+        return min(
+            math.ceil(math.sqrt(self.width * self.height / pixels)),
+            self.width // 8,
+            self.height // 8,
+        )
 
     def rays(self) -> Array:
         """(H, W, 3) float32, read-only: where each pixel is at a depth of 1 m."""
@@ -92,13 +100,23 @@ class Camera:
     p: Numbers
 
     @staticmethod
-    def checked(width: int, height: int, k: object = (), d: object = (), model: str = "", r: object = (), p: object = ()) -> "Camera":
+    def checked(
+        width: int,
+        height: int,
+        k: object = (),
+        d: object = (),
+        model: str = "",
+        r: object = (),
+        p: object = (),
+    ) -> "Camera":
         """Fill in what a rectified or a single camera may leave at zero, and refuse the rest."""
         given = {"K": numbers(k), "D": numbers(d), "R": numbers(r), "P": numbers(p)}
         for name, values in given.items():
             size = {"K": 9, "R": 9, "P": 12}.get(name, len(values))
             if len(values) not in (0, size) or not np.isfinite(values).all():
-                raise InputError(f"calibration field {name} must hold {size} finite numbers: {values}")
+                raise InputError(
+                    f"calibration field {name} must hold {size} finite numbers: {values}"
+                )
         k, d, r, p = (values if any(values) else () for values in given.values())
         if not k and (d or not p):
             raise InputError("calibration field K is all zeros: this camera is not calibrated")
@@ -110,14 +128,18 @@ class Camera:
         if model not in _COEFFICIENTS:
             raise InputError(f"distortion model {model!r} is not one of {', '.join(_COEFFICIENTS)}")
         if d and len(d) not in _COEFFICIENTS[model]:
-            raise InputError(f"calibration field D holds {len(d)} numbers, which does not fit {model}")
+            raise InputError(
+                f"calibration field D holds {len(d)} numbers, which does not fit {model}"
+            )
         return Camera(int(width), int(height), k, d or (0.0,) * 5, model, r or IDENTITY, p)
 
     @staticmethod
     def guessed(width: int, height: int) -> "Camera":
         """For a photo that comes without calibration."""
         focal = max(width, height) / 2 / np.tan(np.radians(_GUESSED_FIELD_OF_VIEW_DEG / 2))
-        return Camera.checked(width, height, [focal, 0, (width - 1) / 2, 0, focal, (height - 1) / 2, 0, 0, 1])
+        return Camera.checked(
+            width, height, [focal, 0, (width - 1) / 2, 0, focal, (height - 1) / 2, 0, 0, 1]
+        )
 
     def rectified(self) -> "Camera":
         """The camera that would have taken the rectified image."""
@@ -137,7 +159,11 @@ class Rig:
 
     def __post_init__(self) -> None:
         if not _BASELINES_M[0] <= self.baseline_m <= _BASELINES_M[1]:
-            remedy = "are the eyes swapped?" if self.baseline_m < 0 else "Tx must be −fx × the baseline in metres"
+            remedy = (
+                "are the eyes swapped?"
+                if self.baseline_m < 0
+                else "Tx must be −fx × the baseline in metres"
+            )
             raise InputError(
                 f"the calibration gives a baseline of {self.baseline_m:.3g} m (from Tx in P), "
                 f"outside {_BASELINES_M[0]} to {_BASELINES_M[1]} m; {remedy}"
@@ -151,19 +177,41 @@ class Rig:
 
     @property
     def pinhole(self) -> Pinhole:
+        """The baseline is rounded as a DisparityImage rounds it, so the graph sees the same camera."""
         p = self.left.p
-        return Pinhole(self.left.width, self.left.height, p[0], p[5], p[2], p[6], self.baseline_m)
+        return Pinhole(
+            self.left.width,
+            self.left.height,
+            p[0],
+            p[5],
+            p[2],
+            p[6],
+            float(np.float32(self.baseline_m)),
+        )
 
     @staticmethod
-    def from_raw(left: Camera, right: Camera, right_from_left: Array, left_from_imu: Numbers | None = None) -> "Rig":
+    def from_raw(
+        left: Camera, right: Camera, right_from_left: Array, left_from_imu: Numbers | None = None
+    ) -> "Rig":
         """Find the rectification of two calibrated cameras."""
         lenses = [
             array
             for eye in (left, right)
-            for array in (np.reshape(eye.k, (3, 3)), np.zeros(5) if eye.model == "equidistant" else np.array(eye.d))
+            for array in (
+                np.reshape(eye.k, (3, 3)),
+                np.zeros(5) if eye.model == "equidistant" else np.array(eye.d),
+            )
         ]
         r1, r2, p1, p2, *_ = cv2.stereoRectify(
-            *lenses, (left.width, left.height), right_from_left[:3, :3].copy(), right_from_left[:3, 3:].copy(),
-            flags=cv2.CALIB_ZERO_DISPARITY, alpha=0,
+            *lenses,
+            (left.width, left.height),
+            right_from_left[:3, :3].copy(),
+            right_from_left[:3, 3:].copy(),
+            flags=cv2.CALIB_ZERO_DISPARITY,
+            alpha=0,
         )
-        return Rig(replace(left, r=numbers(r1), p=numbers(p1)), replace(right, r=numbers(r2), p=numbers(p2)), left_from_imu)
+        return Rig(
+            replace(left, r=numbers(r1), p=numbers(p1)),
+            replace(right, r=numbers(r2), p=numbers(p2)),
+            left_from_imu,
+        )

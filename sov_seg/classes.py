@@ -71,7 +71,9 @@ class ClassSet:
             names = [label.name for label in classes]
             groups = {
                 str(group): [str(member) for member in members]
-                for group, members in (content.get("groups") or {name: [name] for name in names}).items()
+                for group, members in (
+                    content.get("groups") or {name: [name] for name in names}
+                ).items()
             }
         except (KeyError, TypeError, AttributeError) as error:
             raise InputError(
@@ -84,15 +86,24 @@ class ClassSet:
         grouped = [member for members in groups.values() for member in members]
         if sorted(grouped) != sorted(names) or not all(groups.values()):
             raise InputError(f"each class must be in exactly one group: {names} against {groups}")
-        return ClassSet(classes, {group: tuple(map(names.index, members)) for group, members in groups.items()})
+        return ClassSet(
+            classes, {group: tuple(map(names.index, members)) for group, members in groups.items()}
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "classes": [
-                {"id": c.id, "name": c.name, "colour": list(c.colour), "covers": [s.name for s in c.covers]}
+                {
+                    "id": c.id,
+                    "name": c.name,
+                    "colour": list(c.colour),
+                    "covers": [s.name for s in c.covers],
+                }
                 for c in self.classes
             ],
-            "groups": {group: [self.names[m] for m in members] for group, members in self.groups.items()},
+            "groups": {
+                group: [self.names[m] for m in members] for group, members in self.groups.items()
+            },
         }
 
     def __len__(self) -> int:
@@ -105,6 +116,12 @@ class ClassSet:
     @property
     def ids(self) -> Array:
         return np.array([label.id for label in self.classes], np.uint8)
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether each class is a union of standard classes that no other class shares."""
+        covered = [standard for label in self.classes for standard in label.covers]
+        return all(label.covers for label in self.classes) and len(covered) == len(set(covered))
 
     def columns(self) -> Array:
         """Look-up table from id to column, −1 for any other id."""
@@ -128,18 +145,33 @@ class ClassSet:
         groups = []
         for index, (name, columns) in enumerate(self.groups.items()):
             members = [self.classes[column] for column in columns]
-            colour = tuple(sum(parts) // len(members) for parts in zip(*(m.colour for m in members), strict=True))
+            colour = tuple(
+                sum(parts) // len(members)
+                for parts in zip(*(m.colour for m in members), strict=True)
+            )
             covers = tuple(standard for member in members for standard in member.covers)
-            groups.append(LabelClass(FIRST_GROUP_ID + index, name, colour, covers) if members[1:] else members[0])
+            groups.append(
+                LabelClass(FIRST_GROUP_ID + index, name, colour, covers)
+                if members[1:]
+                else members[0]
+            )
         return ClassSet(tuple(groups), {group.name: (index,) for index, group in enumerate(groups)})
 
     def membership(self) -> Array:
         """(classes, groups) float32, 1 where the class is in the group."""
-        return np.array([[column in members for members in self.groups.values()] for column in range(len(self))], np.float32)
+        return np.array(
+            [
+                [column in members for members in self.groups.values()]
+                for column in range(len(self))
+            ],
+            np.float32,
+        )
 
     def coverage(self) -> Array:
         """(standard classes, classes) float32, 1 where the class covers the standard one."""
-        return np.array([[standard in c.covers for c in self.classes] for standard in Standard], np.float32)
+        return np.array(
+            [[standard in c.covers for c in self.classes] for standard in Standard], np.float32
+        )
 
     def palette(self) -> Array:
         """(256, 3) uint8 BGR by id, for groups too. Undecided is black."""
@@ -152,7 +184,9 @@ class ClassSet:
 def _label_class(entry: dict[str, Any]) -> LabelClass:
     name, colour, covers = str(entry["name"]), tuple(entry["colour"]), entry.get("covers", [])
     if type(entry["id"]) is not int or not UNDECIDED < entry["id"] < FIRST_GROUP_ID:
-        raise InputError(f"class {name!r} has id {entry['id']!r}; ids run from 1 to {FIRST_GROUP_ID - 1}")
+        raise InputError(
+            f"class {name!r} has id {entry['id']!r}; ids run from 1 to {FIRST_GROUP_ID - 1}"
+        )
     if len(colour) != 3 or not all(type(part) is int and 0 <= part <= 255 for part in colour):
         raise InputError(f"class {name!r} has colour {colour}; write [red, green, blue], 0 to 255")
     for covered in covers:

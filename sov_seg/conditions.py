@@ -27,6 +27,7 @@ class Condition(Enum):
     TRACKING_LOST = ("tracking lost", Level.DEGRADED)
     IMU_REJECTED = ("IMU rejected", Level.DEGRADED)
     OVERLOADED = ("overloaded", Level.DEGRADED)
+    UNREGISTERED = ("camera unregistered", Level.OK)
     NO_IMU = ("no IMU", Level.OK)
     GREY = ("grey images", Level.OK)
 
@@ -45,3 +46,10 @@ def worst_level(conditions: Iterable[Condition]) -> Level:
 
 def in_order(conditions: Iterable[Condition]) -> list[Condition]:
     return sorted(set(conditions), key=list(Condition).index)
+
+
+def describe(conditions: Iterable[Condition]) -> str:
+    """Such as `ok`, or `blind: dark, no ground`."""
+    ordered = in_order(conditions)
+    level = worst_level(ordered).name.lower()
+    return f"{level}: {', '.join(condition.reason for condition in ordered)}" if ordered else level

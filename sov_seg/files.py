@@ -15,7 +15,9 @@ class _Loader(yaml.SafeLoader):
     """Also reads OpenCV's tagged matrices, as plain mappings."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", lambda loader, node: loader.construct_yaml_map(node))
+_Loader.add_constructor(
+    "tag:yaml.org,2002:opencv-matrix", lambda loader, node: loader.construct_yaml_map(node)
+)
 
 
 def read_text(path: Path) -> str:

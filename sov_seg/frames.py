@@ -27,7 +27,9 @@ class ImuSamples:
     @staticmethod
     def of(readings: Sequence[ImuReading] = ()) -> "ImuSamples":
         stamps, gyro, acceleration = zip(*readings, strict=True) if readings else ((), (), ())
-        return ImuSamples(np.array(stamps, np.int64), np.reshape(gyro, (-1, 3)), np.reshape(acceleration, (-1, 3)))
+        return ImuSamples(
+            np.array(stamps, np.int64), np.reshape(gyro, (-1, 3)), np.reshape(acceleration, (-1, 3))
+        )
 
     def between(self, after_ns: int, until_ns: int) -> "ImuSamples":
         span = slice(*np.searchsorted(self.stamps_ns, (after_ns, until_ns), "right"))

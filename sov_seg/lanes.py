@@ -118,7 +118,9 @@ def lowest(typing: Any, lanes: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         reduce = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_WORD, [_VECTOR]), f"llvm.vector.reduce.smin.v{LANES}i16"
+            builder.module,
+            ir.FunctionType(_WORD, [_VECTOR]),
+            f"llvm.vector.reduce.smin.v{LANES}i16",
         )
         return builder.call(reduce, values)
 

@@ -46,9 +46,15 @@ class Parameters:
                 object.__setattr__(self, declared.name, value)
             within, choices = declared.metadata["within"], declared.metadata["choices"]
             if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
-                raise InputError(f"{declared.name} is {value!r}; it must be of type {kind.__name__}")
-            if (within and not within[0] <= value <= within[1]) or (choices and value not in choices):
-                raise InputError(f"{declared.name} is {value!r}; allowed: {allowed_values(declared)}")
+                raise InputError(
+                    f"{declared.name} is {value!r}; it must be of type {kind.__name__}"
+                )
+            if (within and not within[0] <= value <= within[1]) or (
+                choices and value not in choices
+            ):
+                raise InputError(
+                    f"{declared.name} is {value!r}; allowed: {allowed_values(declared)}"
+                )
 
     def updated(self: P, values: dict[str, Any]) -> P:
         for name in values:

@@ -17,6 +17,10 @@ class Table:
     def of(columns: Mapping[str, Array]) -> "Table":
         return Table(tuple(columns), np.stack(list(columns.values()), axis=1, dtype=np.float32))
 
+    @staticmethod
+    def of_rows(names: tuple[str, ...], rows: Sequence[Sequence[float]]) -> "Table":
+        return Table(names, np.array(rows, np.float32).reshape(-1, len(names)))
+
     def __len__(self) -> int:
         return len(self.values)
 

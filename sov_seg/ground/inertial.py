@@ -38,7 +38,9 @@ class Inertial:
         """Take in the readings up to `stamp_ns`. Returns `now_from_before`, if the gyro knows it."""
         self.up, self.fault = None, self._verdict
         ages_s = (stamp_ns - imu.stamps_ns) / 1e9
-        usable = (np.abs(ages_s) <= MAX_GAP_NS / 1e9) & np.isfinite(imu.gyro_rad_s + imu.acceleration_m_s2).all(axis=1)
+        usable = (np.abs(ages_s) <= MAX_GAP_NS / 1e9) & np.isfinite(
+            imu.gyro_rad_s + imu.acceleration_m_s2
+        ).all(axis=1)
         self._silent_s = ages_s[usable].min() if usable.any() else self._silent_s + elapsed_s
         if self.silent:
             self._averaged_s = 0
@@ -56,7 +58,9 @@ class Inertial:
         if len(gyro):
             self._averaged_s += max(elapsed_s, 1e-3)
             weight = max(elapsed_s, 1e-3) / min(self._averaged_s, _AVERAGING_S)
-            self._force += min(weight, 1) * (self._mounting @ imu.acceleration_m_s2[usable].mean(axis=0) - self._force)
+            self._force += min(weight, 1) * (
+                self._mounting @ imu.acceleration_m_s2[usable].mean(axis=0) - self._force
+            )
         if self._verdict:
             return None
         self._judge_gravity()
@@ -68,13 +72,18 @@ class Inertial:
         memory = np.exp(-elapsed_s / _BIAS_S)
         self._turned = memory * self._turned + turn @ turn / elapsed_s
         self._disagreed = memory * self._disagreed + min(error @ error, 2 * turn @ turn) / elapsed_s
-        if self._turned > _MIN_TURNING_RAD2_S and self._disagreed > _MAX_DISAGREEMENT * self._turned:
+        if (
+            self._turned > _MIN_TURNING_RAD2_S
+            and self._disagreed > _MAX_DISAGREEMENT * self._turned
+        ):
             self.reject("the gyro does not turn as the images do")
         self._bias_rad_s += np.clip(error / elapsed_s, -0.05, 0.05) * (1 - memory)
 
     def reject(self, reason: str) -> None:
         self.up = None
-        self._verdict = self.fault = f"{reason}; check its units, and set ground.imu_roll_deg, imu_pitch_deg and imu_yaw_deg"
+        self._verdict = self.fault = (
+            f"{reason}; check its units, and set ground.imu_roll_deg, imu_pitch_deg and imu_yaw_deg"
+        )
 
     def _judge_gravity(self) -> None:
         size = float(np.linalg.norm(self._force))
@@ -82,6 +91,8 @@ class Inertial:
         if not (4 < size < 16 or 0.6 < size < 1.4):
             self.fault = f"the accelerometer reads {size:.2f} on average, not gravity; publish it with gravity left in"
         elif self._force[1] > 0.5 * size:
-            self.fault = "the IMU says that the camera is upside down; set ground.imu_roll_deg to 180"
+            self.fault = (
+                "the IMU says that the camera is upside down; set ground.imu_roll_deg to 180"
+            )
         else:
             self.up = unit(self._force)

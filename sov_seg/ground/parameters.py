@@ -7,11 +7,27 @@ from sov_seg.parameters import Parameters, parameter
 
 @dataclass(frozen=True)
 class GroundParameters(Parameters):
-    camera_height_m: float = parameter(1.65, "Height of the camera when the wearer stands. Refined while walking.", "m", (0.2, 3))
-    height_tolerance_m: float = parameter(0.4, "A surface further than this from that height is not the ground.", "m", (0.05, 2))
-    max_slope_deg: float = parameter(12.0, "Steepest surface, against gravity, that is taken for the ground.", "deg", (1, 45))
-    max_carry_s: float = parameter(10.0, "How long odometry carries a ground that is out of view.", "s", (0, 120))
-    imu_roll_deg: float = parameter(0.0, "Roll of the IMU on the headset, on top of any calibration file.", "deg", (-180, 180))
-    imu_pitch_deg: float = parameter(0.0, "Pitch of the IMU against the camera, nose down positive.", "deg", (-180, 180))
-    imu_yaw_deg: float = parameter(0.0, "Yaw of the IMU against the camera, to the left positive.", "deg", (-180, 180))
-    level_camera: bool = parameter(False, "Where nothing measures which way is up, take the camera as level.")
+    camera_height_m: float = parameter(
+        1.65, "Height of the camera when the wearer stands. Refined while walking.", "m", (0.2, 3)
+    )
+    height_tolerance_m: float = parameter(
+        0.4, "A surface further than this from that height is not the ground.", "m", (0.05, 2)
+    )
+    max_slope_deg: float = parameter(
+        12.0, "Steepest surface, against gravity, that is taken for the ground.", "deg", (1, 45)
+    )
+    max_carry_s: float = parameter(
+        10.0, "How long odometry carries a ground that is out of view.", "s", (0, 120)
+    )
+    imu_roll_deg: float = parameter(
+        0.0, "Roll of the IMU on the headset, on top of any calibration file.", "deg", (-180, 180)
+    )
+    imu_pitch_deg: float = parameter(
+        0.0, "Pitch of the IMU against the camera, nose down positive.", "deg", (-180, 180)
+    )
+    imu_yaw_deg: float = parameter(
+        0.0, "Yaw of the IMU against the camera, to the left positive.", "deg", (-180, 180)
+    )
+    level_camera: bool = parameter(
+        False, "Where nothing measures which way is up, take the camera as level."
+    )

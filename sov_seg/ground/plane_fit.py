@@ -46,19 +46,32 @@ class Samples:
         band = np.maximum(inverse_depth * _BAND_M / height_m, _BAND_PX / camera.focal_baseline)
         return Samples(rays, inverse_depth, band, np.linalg.norm(rays, axis=1) / inverse_depth)
 
+    def share_on(self, plane: Array) -> float:
+        """Of the whole image."""
+        return (
+            _moments(self.rays, self.inverse_depth, self.band, self.distance_m, plane)[1] / _SAMPLES
+        )
+
     def refine(self, plane: Array) -> Array | None:
         """Least squares on the samples near `plane`, or None if they do not pin it down."""
         for _ in range(3):
-            moments, count = _moments(self.rays, self.inverse_depth, self.band, self.distance_m, plane)
+            moments, count = _moments(
+                self.rays, self.inverse_depth, self.band, self.distance_m, plane
+            )
             if count < _MIN_SHARE * _SAMPLES:
                 return None
-            spread = moments[:2, :2] / moments[2, 2] - np.outer(moments[:2, 2], moments[:2, 2]) / moments[2, 2] ** 2
+            spread = (
+                moments[:2, :2] / moments[2, 2]
+                - np.outer(moments[:2, 2], moments[:2, 2]) / moments[2, 2] ** 2
+            )
             if np.linalg.eigvalsh(spread)[0] < _MIN_THICKNESS_RAD**2:
                 return None
             plane = np.linalg.solve(moments[:, :3], moments[:, 3])
         return plane
 
-    def search(self, up: Array, max_tilt_deg: float, height_m: float, tolerance_m: float, spread_m: float) -> Array | None:
+    def search(
+        self, up: Array, max_tilt_deg: float, height_m: float, tolerance_m: float, spread_m: float
+    ) -> Array | None:
         """The plane that owns the nearest samples ahead, at about the right height and tilt."""
         if len(self.rays) < _MIN_SHARE * _SAMPLES:
             return None
@@ -73,10 +86,16 @@ class Samples:
             heights = 1 / np.linalg.norm(planes, axis=1)
             upright = -(planes @ up) * heights > np.cos(np.radians(max_tilt_deg))
             error_m = np.abs(heights - height_m)
-            return upright * (error_m < tolerance_m) * (np.exp(-0.5 * (error_m / spread_m) ** 2) + 1e-3)
+            return (
+                upright
+                * (error_m < tolerance_m)
+                * (np.exp(-0.5 * (error_m / spread_m) ** 2) + 1e-3)
+            )
 
         planes = planes[plausibility(planes) > 0]
-        scores = _support(self.rays, self.inverse_depth, self.band, weights, planes) * plausibility(planes)
+        scores = _support(self.rays, self.inverse_depth, self.band, weights, planes) * plausibility(
+            planes
+        )
         for best in np.argsort(-scores)[:3]:
             plane = self.refine(planes[best])
             if plane is not None and plausibility(plane[None])[0]:
@@ -85,10 +104,14 @@ class Samples:
 
 
 @kernel
-def _moments(rays: Array, inverse_depth: Array, band: Array, distance_m: Array, plane: Array) -> tuple[Array, int]:
+def _moments(
+    rays: Array, inverse_depth: Array, band: Array, distance_m: Array, plane: Array
+) -> tuple[Array, int]:
     moments, count = np.zeros((3, 4)), 0
     for i in range(len(rays)):
-        error = (inverse_depth[i] - plane[0] * rays[i, 0] - plane[1] * rays[i, 1] - plane[2]) / (1.5 * band[i])
+        error = (inverse_depth[i] - plane[0] * rays[i, 0] - plane[1] * rays[i, 1] - plane[2]) / (
+            1.5 * band[i]
+        )
         if abs(error) < 1:
             count += 1
             # Tukey's weight, and more for what is near: the wearer stands at the near end.
@@ -101,12 +124,19 @@ def _moments(rays: Array, inverse_depth: Array, band: Array, distance_m: Array, 
 
 
 @kernel
-def _support(rays: Array, inverse_depth: Array, band: Array, weights: Array, planes: Array) -> Array:
+def _support(
+    rays: Array, inverse_depth: Array, band: Array, weights: Array, planes: Array
+) -> Array:
     support = np.zeros(len(planes))
     for k in range(len(planes)):
         total = 0.0
         for i in range(len(rays)):
-            error = inverse_depth[i] - planes[k, 0] * rays[i, 0] - planes[k, 1] * rays[i, 1] - planes[k, 2]
+            error = (
+                inverse_depth[i]
+                - planes[k, 0] * rays[i, 0]
+                - planes[k, 1] * rays[i, 1]
+                - planes[k, 2]
+            )
             total += weights[i] * max(1 - abs(error) / band[i], 0.0)
         support[k] = total
     return support

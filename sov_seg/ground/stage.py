@@ -5,7 +5,15 @@ import numpy as np
 from sov_seg.arrays import Array
 from sov_seg.conditions import Condition
 from sov_seg.frames import ImuSamples
-from sov_seg.geometry import BODY_FROM_OPTICAL, LEVEL_UP, angle_deg, inverse, rigid, rotation_from_rpy, wearer_from_camera
+from sov_seg.geometry import (
+    BODY_FROM_OPTICAL,
+    LEVEL_UP,
+    angle_deg,
+    inverse,
+    rigid,
+    rotation_from_rpy,
+    wearer_from_camera,
+)
 from sov_seg.ground.inertial import Inertial
 from sov_seg.ground.motion import Motion, Support
 from sov_seg.ground.odometry import Odometry
@@ -55,12 +63,16 @@ class Ground(Stage):
         last = self._last
         if step is None or last is None:
             self._tracked_s = 0.0
-            self._last = Motion(self._restart(up, height_m), view.stamp_ns / 1e9, np.zeros(3), up, height_m, support)
+            self._last = Motion(
+                self._restart(up, height_m), view.stamp_ns / 1e9, np.zeros(3), up, height_m, support
+            )
         else:
             pose = last.odom_from_camera @ inverse(step)
             self._tracked_s += elapsed_s
             change = (pose - last.odom_from_camera)[:3, 3] / elapsed_s - last.velocity_m_s
-            velocity = last.velocity_m_s + change * min(elapsed_s / min(self._tracked_s, _VELOCITY_S), 1)
+            velocity = last.velocity_m_s + change * min(
+                elapsed_s / min(self._tracked_s, _VELOCITY_S), 1
+            )
             self._last = Motion(pose, last.track, velocity, up, height_m, support)
         self._report(lost=step is None and last is not None)
         return self._last
@@ -68,10 +80,17 @@ class Ground(Stage):
     def _ground(self) -> tuple[Array, float, Support]:
         tracker = self._tracker
         if tracker.plane is not None:
-            return (*up_and_height(tracker.plane), Support.SEEN if tracker.seen else Support.CARRIED)
+            return (
+                *up_and_height(tracker.plane),
+                Support.SEEN if tracker.seen else Support.CARRIED,
+            )
         if self._inertial.up is not None:
             return self._inertial.up, tracker.standing_height_m, Support.GRAVITY
-        return LEVEL_UP, tracker.standing_height_m, Support.GRAVITY if self._parameters.level_camera else Support.GUESS
+        return (
+            LEVEL_UP,
+            tracker.standing_height_m,
+            Support.GRAVITY if self._parameters.level_camera else Support.GUESS,
+        )
 
     def _restart(self, up: Array, height_m: float) -> Array:
         """A level pose, at the place and with the heading where tracking stopped."""
@@ -92,15 +111,21 @@ class Ground(Stage):
         elif (plane := self._tracker.by_vision_alone(view)) is not None:
             self._contradictions += 1
             if self._contradictions >= _FRAMES_TO_CONVICT_IMU:
-                self._inertial.reject(f"the IMU's gravity is {angle_deg(-plane, gravity_up):.0f}° from the ground in the images")
+                self._inertial.reject(
+                    f"the IMU's gravity is {angle_deg(-plane, gravity_up):.0f}° from the ground in the images"
+                )
 
     def _report(self, lost: bool) -> None:
         self.findings = {}
         if self._tracker.plane is None:
             height_m = self._tracker.standing_height_m
-            self.findings[Condition.NO_GROUND] = f"no level surface is seen about {height_m:.2f} m below the camera"
+            self.findings[Condition.NO_GROUND] = (
+                f"no level surface is seen about {height_m:.2f} m below the camera"
+            )
         if lost:
-            self.findings[Condition.TRACKING_LOST] = "too few corners could be followed; history is cleared"
+            self.findings[Condition.TRACKING_LOST] = (
+                "too few corners could be followed; history is cleared"
+            )
         if self._inertial.fault:
             self.findings[Condition.IMU_REJECTED] = self._inertial.fault
         elif self._inertial.silent:

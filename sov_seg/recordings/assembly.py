@@ -10,7 +10,16 @@ import numpy as np
 
 from sov_seg.camera import Camera, Rig
 from sov_seg.errors import InputError
-from sov_seg.frames import BANDS, BandImage, Context, DepthImage, Frame, ImuReading, ImuSamples, to_grey
+from sov_seg.frames import (
+    BANDS,
+    BandImage,
+    Context,
+    DepthImage,
+    Frame,
+    ImuReading,
+    ImuSamples,
+    to_grey,
+)
 from sov_seg.recordings.calibration import Calibration
 from sov_seg.recordings.layouts import split_eyes
 from sov_seg.recordings.pairing import TOLERANCE_NS, Pairer
@@ -23,6 +32,11 @@ _DEPTH_TOLERANCE_NS = 17_000_000
 _PATIENCE = 12
 _REMEMBERED = 8
 _BAND_AGE_NS = 120_000_000
+
+
+def is_rectified(topic: str) -> bool:
+    """`image_proc` sends `image_rect` beside the raw camera's CameraInfo."""
+    return bool(re.search(r"(?<![a-z])rect(ified)?(?![a-z])", topic))
 
 
 @dataclass(frozen=True)
@@ -47,7 +61,9 @@ class Assembler:
     _infos: dict[str, deque[Any]] = field(default_factory=dict)
     _depths: deque[Any] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))
     _missed: Counter[str] = field(default_factory=Counter)
-    _colour_and_depth: Pairer[Any] = field(default_factory=lambda: Pairer(2, _REMEMBERED, _DEPTH_TOLERANCE_NS))
+    _colour_and_depth: Pairer[Any] = field(
+        default_factory=lambda: Pairer(2, _REMEMBERED, _DEPTH_TOLERANCE_NS)
+    )
 
     def add_info(self, role: str, message: Any) -> None:
         self._infos.setdefault(role, deque(maxlen=_REMEMBERED)).append(message)
@@ -76,12 +92,19 @@ class Assembler:
 
     def frame(self, shot: Shot) -> Frame:
         if missing := self.missing_calibration(shot):
-            raise InputError(f"there is no CameraInfo for {' and '.join(missing)}; give a calibration file")
+            raise InputError(
+                f"there is no CameraInfo for {' and '.join(missing)}; give a calibration file"
+            )
         depth = self._depth(shot)
         if "left" not in shot.images:
             assert depth is not None
             camera = Camera.checked(depth.camera.width, depth.camera.height, depth.camera.k)
-            return Frame(shot.stamp_ns, Rig(camera), np.zeros(depth.depth_m.shape, np.uint8), depth=DepthImage(depth.depth_m, camera))
+            return Frame(
+                shot.stamp_ns,
+                Rig(camera),
+                np.zeros(depth.depth_m.shape, np.uint8),
+                depth=DepthImage(depth.depth_m, camera),
+            )
         if self.layout == "separate":
             left = decode_image(shot.images["left"])
             right = decode_image(shot.images["right"]) if "right" in shot.images else None
@@ -91,20 +114,20 @@ class Assembler:
             rig = self.calibration.rig((left.shape[1], left.shape[0]))
             if right is None:
                 rig = Rig(rig.left, None, rig.left_from_imu)
-            if self._already_rectified("left"):
+            if is_rectified(self.topics["left"]):
                 rig = Rig(rig.left.rectified(), rig.right and rig.right.rectified())
         else:
-            rig = Rig(self._camera("left", shot), None if right is None else self._camera("right", shot))
+            rig = Rig(
+                self._camera("left", shot), None if right is None else self._camera("right", shot)
+            )
         return Frame(shot.stamp_ns, rig, left, right, depth=depth)
-
-    def _already_rectified(self, role: str) -> bool:
-        """`image_proc` sends `image_rect` beside the raw camera's CameraInfo."""
-        return bool(re.search(r"(?<![a-z])rect(ified)?(?![a-z])", self.topics[role]))
 
     def _camera(self, role: str, shot: Shot) -> Camera:
         infos = self._infos[role]
-        info = next((info for info in reversed(infos) if stamp_ns(info) == shot.stamp_ns), infos[-1])
-        return decode_camera(info, self._already_rectified(role))
+        info = next(
+            (info for info in reversed(infos) if stamp_ns(info) == shot.stamp_ns), infos[-1]
+        )
+        return decode_camera(info, is_rectified(self.topics[role]))
 
     def _depth(self, shot: Shot) -> DepthImage | None:
         def gap_ns(message: Any) -> int:
@@ -144,14 +167,20 @@ class ContextBuffer:
         """`role` is a band, or `fix` for a NavSatFix."""
         if role != "fix":
             self._bands[role].append(message)
-        elif message.status.status >= 0 and np.isfinite([message.latitude, message.longitude]).all():
+        elif (
+            message.status.status >= 0 and np.isfinite([message.latitude, message.longitude]).all()
+        ):
             self._position = message.latitude, message.longitude
 
     def at(self, frame_ns: int) -> Context:
         """Registration in time: of each band, the newest image that is not later than the frame."""
         bands = {}
         for band, messages in self._bands.items():
-            recent = [message for message in messages if -TOLERANCE_NS <= frame_ns - stamp_ns(message) <= _BAND_AGE_NS]
+            recent = [
+                message
+                for message in messages
+                if -TOLERANCE_NS <= frame_ns - stamp_ns(message) <= _BAND_AGE_NS
+            ]
             if recent:
                 newest = max(recent, key=stamp_ns)
                 # An optional camera's bad image must not cost the frame.

@@ -63,8 +63,13 @@ class BagFiles:
             files = [path] if path.is_file() else storage_files(path)
             if not files:
                 raise InputError(f"{path} is not a bag that can be read: {error}") from error
-            self.damage.append(f"{path} was not closed properly, and is read as far as it goes ({error})")
-            return [_CutSqlite(file) if file.suffix == ".db3" else rosbag2.Reader(_CutMcap(file)) for file in files]
+            self.damage.append(
+                f"{path} was not closed properly, and is read as far as it goes ({error})"
+            )
+            return [
+                _CutSqlite(file) if file.suffix == ".db3" else rosbag2.Reader(_CutMcap(file))
+                for file in files
+            ]
 
 
 def storage_files(folder: Path) -> list[Path]:

@@ -30,7 +30,11 @@ def open_bag(path: Path, calibration: Calibration | None, layout: str) -> Record
     problems: list[str] = []
 
     def entries() -> Iterator[Entry]:
-        assembler, imu, context = Assembler(topics.images, calibration, layout), ImuBuffer(), ContextBuffer()
+        assembler, imu, context = (
+            Assembler(topics.images, calibration, layout),
+            ImuBuffer(),
+            ContextBuffer(),
+        )
         # CameraInfo may be sent once, and later than the first images.
         for role, topic in topics.infos.items():
             for _, message in islice(files.messages([topic]), 1):
@@ -48,7 +52,11 @@ def open_bag(path: Path, calibration: Calibration | None, layout: str) -> Record
             else:
                 count += 1
                 stamp = item.stamp_ns
-                yield Entry(str(stamp), partial(frame, item, imu.take(stamp)), partial(read_truth, path, stamp))
+                yield Entry(
+                    str(stamp),
+                    partial(frame, item, imu.take(stamp)),
+                    partial(read_truth, path, stamp),
+                )
         problems.extend(f"{damage}: {count} frames" for damage in dict.fromkeys(files.damage))
 
     lead = topics.images.get("left") or topics.images["depth"]

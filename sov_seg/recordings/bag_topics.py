@@ -23,9 +23,17 @@ class BagTopics:
 def find_topics(types: dict[str, str], one_image: bool = False) -> BagTopics:
     """`types` maps each topic that holds messages to its type. `one_image` holds both eyes."""
     pictures = [topic for topic, kind in types.items() if kind in _IMAGES]
-    context = {band: topic for band in BANDS for topic in pictures if band in re.split("[/_]", topic)}
-    pictures = [topic for topic in pictures if topic not in context.values() and not _OUR_OUTPUT.search(topic)]
-    context |= {"fix": topic for topic, kind in types.items() if kind == "sensor_msgs/msg/NavSatFix"}
+    context = {
+        band: topic for band in BANDS for topic in pictures if band in re.split("[/_]", topic)
+    }
+    pictures = [
+        topic
+        for topic in pictures
+        if topic not in context.values() and not _OUR_OUTPUT.search(topic)
+    ]
+    context |= {
+        "fix": topic for topic, kind in types.items() if kind == "sensor_msgs/msg/NavSatFix"
+    }
     images = {}
     for role in _WORDS:
         if found := [topic for topic in pictures if _role(topic, pictures) == role]:
@@ -33,7 +41,10 @@ def find_topics(types: dict[str, str], one_image: bool = False) -> BagTopics:
     unnamed = [topic for topic in pictures if _role(topic, pictures) is None]
     if (one_image or "depth" in images) and "left" not in images and unnamed:
         images["left"] = _only("camera", _best_form(unnamed))
-    if "depth" not in images and not ({"left"} if one_image else {"left", "right"}) <= images.keys():
+    if (
+        "depth" not in images
+        and not ({"left"} if one_image else {"left", "right"}) <= images.keys()
+    ):
         held = ", ".join(f"{topic} ({kind.rpartition('/')[2]})" for topic, kind in types.items())
         raise InputError(
             f"it holds {held or 'no messages'}. Needed are two image topics with `left` and `right` "
@@ -48,7 +59,11 @@ def find_topics(types: dict[str, str], one_image: bool = False) -> BagTopics:
         own_infos |= {role: info for info in infos if (role := _role(info, []))}
     imus = [topic for topic, kind in types.items() if kind == "sensor_msgs/msg/Imu"]
     # A filter republishes its driver's readings, so `data` and `data_raw` are the same IMU.
-    filtered = [topic for topic in imus if topic.removesuffix("_raw") == topic or topic.removesuffix("_raw") not in imus]
+    filtered = [
+        topic
+        for topic in imus
+        if topic.removesuffix("_raw") == topic or topic.removesuffix("_raw") not in imus
+    ]
     return BagTopics(images, own_infos, _only("IMU", filtered) if imus else None, context)
 
 
@@ -56,7 +71,9 @@ def _role(topic: str, pictures: list[str]) -> str | None:
     """The last word decides, and words in a namespace that all images share do not count."""
     shared = commonprefix(pictures).rpartition("/")[0] if len(_best_form(pictures)) > 1 else ""
     own = topic.removeprefix(shared).lower()
-    places = {role: match.start() for role, words in _WORDS.items() for match in re.finditer(words, own)}
+    places = {
+        role: match.start() for role, words in _WORDS.items() for match in re.finditer(words, own)
+    }
     return max(places, key=places.__getitem__, default=None)
 
 
@@ -66,11 +83,15 @@ def _best_form(topics: list[str]) -> list[str]:
     return [
         topic
         for topic in topics
-        if topic.endswith("/image_raw") or f"{topic.rpartition('/')[0]}/image_raw" not in topics or "/image_" not in topic
+        if topic.endswith("/image_raw")
+        or f"{topic.rpartition('/')[0]}/image_raw" not in topics
+        or "/image_" not in topic
     ]
 
 
 def _only(role: str, topics: list[str]) -> str:
     if len(topics) > 1:
-        raise InputError(f"several topics could be the {role} stream: {', '.join(topics)}; keep one of them")
+        raise InputError(
+            f"several topics could be the {role} stream: {', '.join(topics)}; keep one of them"
+        )
     return topics[0]

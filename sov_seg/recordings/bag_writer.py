@@ -1,5 +1,6 @@
 """Writes frames as a ROS 2 bag on the graph's input topics."""
 
+import os
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -8,7 +9,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 from sov_seg.errors import InputError
 from sov_seg.frames import Frame
-from sov_seg.recordings.serialising import serialise, typestore
+from sov_seg.recordings.serialising import Serialised, serialise, typestore
 
 # Humble cannot parse the QoS of version 9, and Jazzy reads both.
 _BAG_VERSION: Any = 8
@@ -29,11 +30,25 @@ class BagWriter:
         self._writer.open()
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
         self._writer.close()
 
     def write(self, frame: Frame) -> None:
-        for topic, kind, stamp_ns, data in serialise(frame):
-            if topic not in self._connections:
-                self._connections[topic] = self._writer.add_connection(f"/{topic}", kind, typestore=typestore())
-            self._writer.write(self._connections[topic], stamp_ns, data)
+        for message in serialise(frame):
+            self.write_message(message)
+
+    def write_message(self, message: Serialised) -> None:
+        topic, kind, stamp_ns, data = message
+        if topic not in self._connections:
+            self._connections[topic] = self._writer.add_connection(
+                f"/{topic}", kind, typestore=typestore()
+            )
+        self._writer.write(self._connections[topic], stamp_ns, data)
+
+    def secure(self) -> None:
+        """Put what was written on the disk, where it survives a loss of power."""
+        for path in self._writer.path.glob("*.mcap"):
+            with path.open("rb") as file:
+                os.fdatasync(file.fileno())

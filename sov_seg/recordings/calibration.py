@@ -12,7 +12,12 @@ from sov_seg.errors import InputError
 from sov_seg.files import read_text, read_yaml
 from sov_seg.geometry import inverse, rigid
 
-_MODELS = {"radtan": "plumb_bob", "radial-tangential": "plumb_bob", "equi": "equidistant", "none": ""}
+_MODELS = {
+    "radtan": "plumb_bob",
+    "radial-tangential": "plumb_bob",
+    "equi": "equidistant",
+    "none": "",
+}
 
 Size = tuple[int, int]
 
@@ -23,8 +28,12 @@ class Calibration:
     def __init__(self, paths: Sequence[Path], kitti_eyes: tuple[int, int] = (2, 3)) -> None:
         self._name = " and ".join(map(str, paths))
         if len(paths) not in (1, 2):
-            raise InputError(f"calibration takes one file, or the left and the right; got {self._name}")
-        self._files = [read_kitti(path) if path.suffix.lower() == ".txt" else read_yaml(path) for path in paths]
+            raise InputError(
+                f"calibration takes one file, or the left and the right; got {self._name}"
+            )
+        self._files = [
+            read_kitti(path) if path.suffix.lower() == ".txt" else read_yaml(path) for path in paths
+        ]
         self._kitti_eyes = kitti_eyes
         self._rigs: dict[Size, Rig] = {}
         # Refuses a bad file at once, and serves whatever does not depend on the size.
@@ -52,9 +61,13 @@ class Calibration:
         if "T_BS" in first:
             return _euroc(self._files)
         if "K1" in first or "M1" in first:
-            return _opencv({key: value for file in self._files for key, value in file.items()}, size)
+            return _opencv(
+                {key: value for file in self._files for key, value in file.items()}, size
+            )
         if "P0" in first or "P_rect_00" in first:
-            left, right = (first.get(f"P{eye}", first.get(f"P_rect_0{eye}", ())) for eye in self._kitti_eyes)
+            left, right = (
+                first.get(f"P{eye}", first.get(f"P_rect_0{eye}", ())) for eye in self._kitti_eyes
+            )
             if not len(left):
                 left, right = first["P0"], first["P1"]
             # KITTI's Ty and Tz are millimetres of bookkeeping between its four cameras.
@@ -70,7 +83,9 @@ def read_kitti(path: Path) -> dict[str, Array]:
         key, colon, values = line.partition(":")
         if key != "calib_time":
             try:
-                matrices[key.strip() if colon else f"P{index}"] = np.array((values if colon else key).split(), float)
+                matrices[key.strip() if colon else f"P{index}"] = np.array(
+                    (values if colon else key).split(), float
+                )
             except ValueError as error:
                 raise InputError(f"{path}: expected numbers in {line!r}") from error
     return matrices
@@ -83,16 +98,22 @@ def _matrix(value: Any) -> Array:
 def _ros_camera(file: dict[str, Any]) -> Camera:
     keys = ("camera_matrix", "distortion_coefficients", "rectification_matrix", "projection_matrix")
     k, d, r, p = (_matrix(file.get(key, ())) for key in keys)
-    return Camera.checked(file["image_width"], file["image_height"], k, d, file.get("distortion_model", ""), r, p)
+    return Camera.checked(
+        file["image_width"], file["image_height"], k, d, file.get("distortion_model", ""), r, p
+    )
 
 
 def _intrinsics_camera(block: dict[str, Any], coefficients: str) -> Camera:
     if block.get("camera_model", "pinhole") != "pinhole":
-        raise InputError(f"camera model {block['camera_model']!r} is not supported; calibrate as pinhole")
+        raise InputError(
+            f"camera model {block['camera_model']!r} is not supported; calibrate as pinhole"
+        )
     fx, fy, cx, cy = _matrix(block["intrinsics"])
     width, height = block["resolution"]
     model = _MODELS.get(block["distortion_model"], block["distortion_model"])
-    return Camera.checked(width, height, [fx, 0, cx, 0, fy, cy, 0, 0, 1], _matrix(block[coefficients]), model)
+    return Camera.checked(
+        width, height, [fx, 0, cx, 0, fy, cy, 0, 0, 1], _matrix(block[coefficients]), model
+    )
 
 
 def _kalibr(chain: dict[str, Any]) -> Rig:
@@ -107,10 +128,15 @@ def _euroc(sensors: list[dict[str, Any]]) -> Rig:
         raise InputError("a EuRoC calibration is two files: the sensor.yaml of cam0 and of cam1")
     left, right = (_intrinsics_camera(sensor, "distortion_coefficients") for sensor in sensors)
     body_from_left, body_from_right = (_matrix(sensor["T_BS"]).reshape(4, 4) for sensor in sensors)
-    return Rig.from_raw(left, right, inverse(body_from_right) @ body_from_left, numbers(body_from_left[:3, :3].T))
+    return Rig.from_raw(
+        left, right, inverse(body_from_right) @ body_from_left, numbers(body_from_left[:3, :3].T)
+    )
 
 
 def _opencv(file: dict[str, Any], size: Size) -> Rig:
     letter = "K" if "K1" in file else "M"
-    left, right = (Camera.checked(*size, _matrix(file[f"{letter}{eye}"]), _matrix(file[f"D{eye}"])) for eye in (1, 2))
+    left, right = (
+        Camera.checked(*size, _matrix(file[f"{letter}{eye}"]), _matrix(file[f"D{eye}"]))
+        for eye in (1, 2)
+    )
     return Rig.from_raw(left, right, rigid(_matrix(file["R"]).reshape(3, 3), _matrix(file["T"])))

@@ -16,16 +16,33 @@ from sov_seg.recordings.sensor_messages import rectified_from_imu
 
 
 def open_euroc(folder: Path, calibration: Calibration | None) -> Recording:
-    calibration = calibration or Calibration([folder / eye / "sensor.yaml" for eye in ("cam0", "cam1")])
+    calibration = calibration or Calibration(
+        [folder / eye / "sensor.yaml" for eye in ("cam0", "cam1")]
+    )
     lefts, rights = (images_in(folder / eye / "data") for eye in ("cam0", "cam1"))
     if not all(stem.isdigit() for stem in lefts):
-        raise InputError(f"the images in {folder / 'cam0'} must be named by their stamp in nanoseconds")
+        raise InputError(
+            f"the images in {folder / 'cam0'} must be named by their stamp in nanoseconds"
+        )
     stamps = [int(stem) for stem in lefts]
     imu = imu_per_frame(_imu(folder / "imu0" / "data.csv", calibration), stamps)
-    return of_entries(folder, [
-        Entry(stem, partial(load_frame, stamp, left, partner(rights, folder / "cam1" / "data", stem), calibration, samples))
-        for (stem, left), stamp, samples in zip(lefts.items(), stamps, imu, strict=True)
-    ])
+    return of_entries(
+        folder,
+        [
+            Entry(
+                stem,
+                partial(
+                    load_frame,
+                    stamp,
+                    left,
+                    partner(rights, folder / "cam1" / "data", stem),
+                    calibration,
+                    samples,
+                ),
+            )
+            for (stem, left), stamp, samples in zip(lefts.items(), stamps, imu, strict=True)
+        ],
+    )
 
 
 def _imu(path: Path, calibration: Calibration) -> ImuSamples:
@@ -39,5 +56,7 @@ def _imu(path: Path, calibration: Calibration) -> ImuSamples:
                 gyro, acceleration = np.array(row[1:], float).reshape(2, 3) @ rotation.T
                 readings.append((int(row[0]), gyro, acceleration))
             except ValueError as error:
-                raise InputError(f"{path}, line {number}: expected a stamp in ns and six numbers") from error
+                raise InputError(
+                    f"{path}, line {number}: expected a stamp in ns and six numbers"
+                ) from error
     return ImuSamples.of(readings)

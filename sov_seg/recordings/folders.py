@@ -17,23 +17,36 @@ def open_folder(folder: Path, calibration: Calibration | None, fps: float | None
     lefts = images_in(left_folder or folder / "images") or images_in(folder)
     if not lefts:
         held = ", ".join(sorted(path.name for path in folder.iterdir())[:10]) or "nothing"
-        raise InputError(f"{folder} is not a bag, a known data set or a folder of images; it holds {held}")
+        raise InputError(
+            f"{folder} is not a bag, a known data set or a folder of images; it holds {held}"
+        )
     rights: list[Path | None] = [None] * len(lefts)
     if left_folder and right_folder:
         if calibration is None:
             raise InputError(f"{folder} holds stereo pairs but no calibration; give --calibration")
         rights = list(_pair(lefts, right_folder))
     truths = _truths(folder)
-    return of_entries(folder, [
-        Entry(stem, partial(load_frame, stamp_of(index, fps), left, right, calibration), truths.get(stem, Truth))
-        for index, ((stem, left), right) in enumerate(zip(lefts.items(), rights, strict=True))
-    ])
+    return of_entries(
+        folder,
+        [
+            Entry(
+                stem,
+                partial(load_frame, stamp_of(index, fps), left, right, calibration),
+                truths.get(stem, Truth),
+            )
+            for index, ((stem, left), right) in enumerate(zip(lefts.items(), rights, strict=True))
+        ],
+    )
 
 
 def _subfolder(folder: Path, word: str) -> Path | None:
-    found = sorted(path for path in folder.iterdir() if word in path.name.lower() and images_in(path))
+    found = sorted(
+        path for path in folder.iterdir() if word in path.name.lower() and images_in(path)
+    )
     if len(found) > 1:
-        raise InputError(f"{folder} has several {word} folders: {', '.join(path.name for path in found)}")
+        raise InputError(
+            f"{folder} has several {word} folders: {', '.join(path.name for path in found)}"
+        )
     return found[0] if found else None
 
 
@@ -43,13 +56,19 @@ def _pair(lefts: dict[str, Path], folder: Path) -> list[Path]:
     by_digits = {"".join(filter(str.isdigit, stem)): path for stem, path in rights.items()}
     if len(by_digits) < len(rights):
         by_digits = {}
-    return [rights.get(stem) or by_digits.get("".join(filter(str.isdigit, stem)), folder / stem) for stem in lefts]
+    return [
+        rights.get(stem) or by_digits.get("".join(filter(str.isdigit, stem)), folder / stem)
+        for stem in lefts
+    ]
 
 
 def _truths(folder: Path) -> dict[str, Callable[[], Truth]]:
     if camvid := images_in(Path(f"{folder.resolve()}annot")):
         return {stem: partial(_camvid_truth, path) for stem, path in camvid.items()}
-    return {stem: partial(read_plain_labels, path) for stem, path in images_in(folder / "labels").items()}
+    return {
+        stem: partial(read_plain_labels, path)
+        for stem, path in images_in(folder / "labels").items()
+    }
 
 
 def _camvid_truth(path: Path) -> Truth:

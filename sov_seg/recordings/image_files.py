@@ -14,7 +14,13 @@ from sov_seg.recordings.calibration import Calibration
 from sov_seg.timeline import MAX_GAP_NS
 
 
-def load_frame(stamp_ns: int, left: Path, right: Path | None, calibration: Calibration | None, imu: ImuSamples | None = None) -> Frame:
+def load_frame(
+    stamp_ns: int,
+    left: Path,
+    right: Path | None,
+    calibration: Calibration | None,
+    imu: ImuSamples | None = None,
+) -> Frame:
     image = read_image(left)
     size = image.shape[1], image.shape[0]
     rig = calibration.rig(size) if calibration else Rig(Camera.guessed(*size))

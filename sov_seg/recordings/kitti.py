@@ -22,11 +22,17 @@ def open_2015(folder: Path, calibration: Calibration | None) -> Recording:
     entries = []
     for index, (stem, left) in enumerate(images_in(folder / "image_2").items()):
         scene = stem.partition("_")[0]
-        files = [path for name in ("calib", "calib_cam_to_cam") for path in (folder / name).glob(f"{scene}.txt")]
+        files = [
+            path
+            for name in ("calib", "calib_cam_to_cam")
+            for path in (folder / name).glob(f"{scene}.txt")
+        ]
         if rights and not (calibration or files):
             raise InputError(f"{folder} has no calib/{scene}.txt; add it or give --calibration")
         own = calibration or (Calibration(files[:1]) if files else None)
-        frame = partial(load_frame, stamp_of(index, None), left, partner(rights, folder / "image_3", stem), own)
+        frame = partial(
+            load_frame, stamp_of(index, None), left, partner(rights, folder / "image_3", stem), own
+        )
         entries.append(Entry(stem, frame, partial(_truth_2015, folder, stem)))
     return of_entries(folder, entries)
 
@@ -49,10 +55,23 @@ def open_raw(folder: Path, calibration: Calibration | None) -> Recording:
     lines = _dates_ns(times)
     stamps = [lookup(lines, stem, times) for stem in lefts]
     imu = imu_per_frame(_oxts(folder / "oxts", day), stamps)
-    return of_entries(folder, [
-        Entry(stem, partial(load_frame, stamp, left, partner(rights, right_folder / "data", stem), calibration, samples))
-        for (stem, left), stamp, samples in zip(lefts.items(), stamps, imu, strict=True)
-    ])
+    return of_entries(
+        folder,
+        [
+            Entry(
+                stem,
+                partial(
+                    load_frame,
+                    stamp,
+                    left,
+                    partner(rights, right_folder / "data", stem),
+                    calibration,
+                    samples,
+                ),
+            )
+            for (stem, left), stamp, samples in zip(lefts.items(), stamps, imu, strict=True)
+        ],
+    )
 
 
 def _dates_ns(path: Path) -> list[int]:
@@ -69,14 +88,22 @@ def _oxts(folder: Path, day: Path) -> ImuSamples:
     if not files or not all(path.is_file() for path in chain):
         return ImuSamples.of()
     links = zip(chain, ("R_rect_00", "R", "R"), strict=True)
-    camera_from_imu = np.linalg.multi_dot([read_kitti(path)[key].reshape(3, 3) for path, key in links])
+    camera_from_imu = np.linalg.multi_dot(
+        [read_kitti(path)[key].reshape(3, 3) for path, key in links]
+    )
     times = folder / "timestamps.txt"
     stamps = _dates_ns(times)
-    return ImuSamples.of([
-        (lookup(stamps, path.stem, times), camera_from_imu @ row[17:20], camera_from_imu @ row[11:14])
-        for path in files
-        for row in read_rows(path, 30)
-    ])
+    return ImuSamples.of(
+        [
+            (
+                lookup(stamps, path.stem, times),
+                camera_from_imu @ row[17:20],
+                camera_from_imu @ row[11:14],
+            )
+            for path in files
+            for row in read_rows(path, 30)
+        ]
+    )
 
 
 def open_odometry(folder: Path, calibration: Calibration | None) -> Recording:
@@ -86,10 +113,17 @@ def open_odometry(folder: Path, calibration: Calibration | None) -> Recording:
     lefts, rights = images_in(left_folder), images_in(right_folder)
     times = folder / "times.txt"
     seconds = read_rows(times, 1)[:, 0] if times.is_file() else None
-    lines = [] if seconds is None else [stamp_of(0, _RATE_HZ) + round(time * 1e9) for time in seconds]
+    lines = (
+        [] if seconds is None else [stamp_of(0, _RATE_HZ) + round(time * 1e9) for time in seconds]
+    )
     # As published, the poses lie in poses/NN.txt beside sequences/NN.
-    files = (folder / "poses.txt", folder.resolve().parent.parent / "poses" / f"{folder.resolve().name}.txt")
-    poses = next((read_rows(path, 12).reshape(-1, 3, 4) for path in files if path.is_file()), np.empty(0))
+    files = (
+        folder / "poses.txt",
+        folder.resolve().parent.parent / "poses" / f"{folder.resolve().name}.txt",
+    )
+    poses = next(
+        (read_rows(path, 12).reshape(-1, 3, 4) for path in files if path.is_file()), np.empty(0)
+    )
     entries = []
     for index, (stem, left) in enumerate(lefts.items()):
         stamp = lookup(lines, stem, times) if lines else stamp_of(index, _RATE_HZ)

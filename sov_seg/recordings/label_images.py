@@ -63,5 +63,7 @@ def read_plain_labels(path: Path) -> Truth:
     for rgb, standard in _LABELMEFACADE_RGB.items():
         labels[cv2.inRange(image, rgb[::-1], rgb[::-1]) > 0] = standard
     if not labels.all():
-        raise InputError(f"{path} is coloured; save label images in grey, with the class id as the value")
+        raise InputError(
+            f"{path} is coloured; save label images in grey, with the class id as the value"
+        )
     return Truth(labels=labels, terrain_is_vegetation=True)

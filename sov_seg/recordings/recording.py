@@ -32,7 +32,9 @@ class Truth:
         if self.labels is None:
             return None
         if self.own_ids:
-            return np.where(classes.columns()[self.labels] < 0, IGNORED, self.labels).astype(np.uint8)
+            return np.where(classes.columns()[self.labels] < 0, IGNORED, self.labels).astype(
+                np.uint8
+            )
         return classes.from_standard()[self.labels]
 
     def as_scored(self, labels: Array, classes: ClassSet) -> Array:
@@ -90,7 +92,9 @@ def of_entries(path: Path, entries: list[Entry]) -> Recording:
 
 def in_natural_order(paths: Iterable[Path]) -> list[Path]:
     """With 9 before 10."""
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
+    return sorted(
+        paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)
+    )
 
 
 def images_in(folder: Path) -> dict[str, Path]:
@@ -103,7 +107,9 @@ def images_in(folder: Path) -> dict[str, Path]:
     images: dict[str, Path] = {}
     for path in in_natural_order(paths):
         if images.setdefault(path.stem, path) != path:
-            raise InputError(f"{images[path.stem]} and {path.name} would share the name {path.stem!r}; rename one")
+            raise InputError(
+                f"{images[path.stem]} and {path.name} would share the name {path.stem!r}; rename one"
+            )
     return images
 
 

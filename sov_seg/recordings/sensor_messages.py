@@ -19,8 +19,12 @@ CAMERA_FRAME = "sov_seg_left_optical"
 _COMPRESSED_DEPTH_HEADER = 12
 
 
+def nanoseconds(time: Any) -> int:
+    return int(time.sec) * 1_000_000_000 + int(time.nanosec)
+
+
 def stamp_ns(message: Any) -> int:
-    return int(message.header.stamp.sec) * 1_000_000_000 + int(message.header.stamp.nanosec)
+    return nanoseconds(message.header.stamp)
 
 
 def decode_image(message: Any) -> Array:
@@ -28,11 +32,15 @@ def decode_image(message: Any) -> Array:
     if hasattr(message, "format"):
         return _decompress(np.frombuffer(message.data, np.uint8), cv2.IMREAD_ANYCOLOR)
     pixels = raw_pixels(message)
-    encoding = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8", "16UC1": "mono16"}.get(message.encoding, message.encoding)
+    encoding = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8", "16UC1": "mono16"}.get(
+        message.encoding, message.encoding
+    )
     try:
         return convert_color(pixels, encoding, "mono8" if encoding.startswith("mono") else "bgr8")
     except (ImageError, cv2.error) as error:
-        raise InputError(f"image encoding {message.encoding!r} is not a picture that can be used") from error
+        raise InputError(
+            f"image encoding {message.encoding!r} is not a picture that can be used"
+        ) from error
 
 
 def decode_depth(message: Any) -> Array:
@@ -47,7 +55,9 @@ def decode_depth(message: Any) -> Array:
     else:
         pixels = raw_pixels(message)
     if pixels.ndim != 2 or pixels.dtype not in (np.uint16, np.float32):
-        raise InputError(f"depth must be 16UC1 in mm or 32FC1 in m, not {pixels.dtype} {pixels.shape}")
+        raise InputError(
+            f"depth must be 16UC1 in mm or 32FC1 in m, not {pixels.dtype} {pixels.shape}"
+        )
     metres = pixels.astype(np.float32) / np.float32(1000 if pixels.dtype == np.uint16 else 1)
     metres[pixels == 0] = np.nan
     return metres
@@ -67,10 +77,17 @@ def raw_pixels(message: Any) -> Array:
     except ImageError as error:
         raise InputError(f"image encoding {message.encoding!r} is not supported") from error
     height, width, step = message.height, message.width, message.step
-    data, row_bytes = np.frombuffer(message.data, np.uint8), width * channels * np.dtype(element).itemsize
+    data, row_bytes = (
+        np.frombuffer(message.data, np.uint8),
+        width * channels * np.dtype(element).itemsize,
+    )
     if not 0 < row_bytes <= step or not 0 < height * step <= data.size:
-        raise InputError(f"a {width}×{height} {message.encoding} image with step {step} came with {data.size} bytes")
-    pixels = np.ascontiguousarray(data[: height * step].reshape(height, step)[:, :row_bytes]).view(element)
+        raise InputError(
+            f"a {width}×{height} {message.encoding} image with step {step} came with {data.size} bytes"
+        )
+    pixels = np.ascontiguousarray(data[: height * step].reshape(height, step)[:, :row_bytes]).view(
+        element
+    )
     if bool(message.is_bigendian) != (sys.byteorder == "big"):
         pixels = pixels.byteswap()
     return pixels.reshape(height, width, channels) if channels > 1 else pixels
@@ -83,7 +100,9 @@ def decode_camera(info: Any, rectified: bool = False) -> Camera:
     if rectified:
         full = full.rectified()
     x, y = max(info.binning_x, 1), max(info.binning_y, 1)
-    window = np.array([[1 / x, 0, -info.roi.x_offset / x], [0, 1 / y, -info.roi.y_offset / y], [0, 0, 1]])
+    window = np.array(
+        [[1 / x, 0, -info.roi.x_offset / x], [0, 1 / y, -info.roi.y_offset / y], [0, 0, 1]]
+    )
     return Camera.checked(
         (info.roi.width or info.width) // x,
         (info.roi.height or info.height) // y,
@@ -106,5 +125,7 @@ def rectified_from_imu(rig: Rig | None, frame_id: str) -> Array:
 
 def decode_imu(message: Any, rig: Rig | None) -> ImuReading:
     rotation = rectified_from_imu(rig, message.header.frame_id)
-    gyro, acceleration = (rotation @ (v.x, v.y, v.z) for v in (message.angular_velocity, message.linear_acceleration))
+    gyro, acceleration = (
+        rotation @ (v.x, v.y, v.z) for v in (message.angular_velocity, message.linear_acceleration)
+    )
     return stamp_ns(message), gyro, acceleration

@@ -11,7 +11,7 @@ from rosbags.typesys.store import Typestore
 from sov_seg.arrays import Array
 from sov_seg.camera import Camera
 from sov_seg.frames import Frame
-from sov_seg.recordings.sensor_messages import CAMERA_FRAME
+from sov_seg.recordings.sensor_messages import CAMERA_FRAME, nanoseconds
 
 
 class Serialised(NamedTuple):
@@ -29,12 +29,17 @@ def typestore() -> Typestore:
 def serialise(frame: Frame) -> Iterator[Serialised]:
     """The eyes come last, so that all that belongs to them is there when they are paired."""
     imu = frame.imu
-    for stamp_ns, gyro, acceleration in zip(imu.stamps_ns.tolist(), imu.gyro_rad_s, imu.acceleration_m_s2, strict=True):
+    for stamp_ns, gyro, acceleration in zip(
+        imu.stamps_ns.tolist(), imu.gyro_rad_s, imu.acceleration_m_s2, strict=True
+    ):
         yield _serialised("imu/data", _imu(stamp_ns, gyro, acceleration))
     if frame.context.position_deg:
         yield _serialised("gps/fix", _fix(frame.stamp_ns, *frame.context.position_deg))
     for band, image in frame.context.bands.items():
-        yield _serialised(f"{band}/image_raw", _image(_header(image.stamp_ns, f"sov_seg_{band}_optical"), image.pixels))
+        yield _serialised(
+            f"{band}/image_raw",
+            _image(_header(image.stamp_ns, f"sov_seg_{band}_optical"), image.pixels),
+        )
     eyes = {"left": (frame.rig.left, frame.left), "right": (frame.rig.right, frame.right)}
     if frame.depth:
         eyes = {"depth": (frame.depth.camera, _compact(frame.depth.depth_m)), **eyes}
@@ -48,7 +53,9 @@ def serialise(frame: Frame) -> Iterator[Serialised]:
 
 def _compact(depth_m: Array) -> Array:
     """Millimetres where that loses nothing."""
-    depth_mm = np.clip(np.rint(np.nan_to_num(depth_m * 1000, posinf=0, neginf=0)), 0, 65535).astype(np.uint16)
+    depth_mm = np.clip(np.rint(np.nan_to_num(depth_m * 1000, posinf=0, neginf=0)), 0, 65535).astype(
+        np.uint16
+    )
     restored = np.where(depth_mm > 0, depth_mm.astype(np.float32) / np.float32(1000), np.nan)
     return depth_mm if np.array_equal(restored, depth_m, equal_nan=True) else depth_m
 
@@ -59,17 +66,22 @@ def _make(kind: str, *values: Any) -> Any:
 
 
 def _serialised(topic: str, message: Any) -> Serialised:
-    stamp = message.header.stamp
     data = bytes(typestore().serialize_cdr(message, message.__msgtype__))
-    return Serialised(topic, message.__msgtype__, stamp.sec * 1_000_000_000 + stamp.nanosec, data)
+    return Serialised(topic, message.__msgtype__, nanoseconds(message.header.stamp), data)
 
 
 def _header(stamp_ns: int, frame_id: str) -> Any:
-    return _make("std_msgs/Header", _make("builtin_interfaces/Time", *divmod(stamp_ns, 1_000_000_000)), frame_id)
+    return _make(
+        "std_msgs/Header",
+        _make("builtin_interfaces/Time", *divmod(stamp_ns, 1_000_000_000)),
+        frame_id,
+    )
 
 
 def _image(header: Any, pixels: Array) -> Any:
-    encoding = {"uint16": "16UC1", "float32": "32FC1"}.get(pixels.dtype.name, "bgr8" if pixels.ndim == 3 else "mono8")
+    encoding = {"uint16": "16UC1", "float32": "32FC1"}.get(
+        pixels.dtype.name, "bgr8" if pixels.ndim == 3 else "mono8"
+    )
     height, width = pixels.shape[:2]
     data = np.ascontiguousarray(pixels).view(np.uint8).ravel()
     return _make("sensor_msgs/Image", header, height, width, encoding, 0, data.size // height, data)
@@ -78,7 +90,17 @@ def _image(header: Any, pixels: Array) -> Any:
 def _camera_info(header: Any, camera: Camera) -> Any:
     matrices = (np.array(values) for values in (camera.d, camera.k, camera.r, camera.p))
     whole = _make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False)
-    return _make("sensor_msgs/CameraInfo", header, camera.height, camera.width, camera.model, *matrices, 0, 0, whole)
+    return _make(
+        "sensor_msgs/CameraInfo",
+        header,
+        camera.height,
+        camera.width,
+        camera.model,
+        *matrices,
+        0,
+        0,
+        whole,
+    )
 
 
 def _imu(stamp_ns: int, gyro: Array, acceleration: Array) -> Any:
@@ -97,4 +119,13 @@ def _imu(stamp_ns: int, gyro: Array, acceleration: Array) -> Any:
 
 def _fix(stamp_ns: int, latitude_deg: float, longitude_deg: float) -> Any:
     status = _make("sensor_msgs/NavSatStatus", 0, 1)
-    return _make("sensor_msgs/NavSatFix", _header(stamp_ns, "gps"), status, latitude_deg, longitude_deg, np.nan, np.zeros(9), 0)
+    return _make(
+        "sensor_msgs/NavSatFix",
+        _header(stamp_ns, "gps"),
+        status,
+        latitude_deg,
+        longitude_deg,
+        np.nan,
+        np.zeros(9),
+        0,
+    )

@@ -21,9 +21,16 @@ def open_sevenscenes(folder: Path) -> Recording:
 
     def frame(index: int, colour: Path, name: str) -> Frame:
         depth_mm = read_image(folder / f"{name}.depth.png", cv2.IMREAD_ANYDEPTH)
-        depth_m = np.where(np.isin(depth_mm, _INVALID_MM), np.nan, depth_mm / 1000).astype(np.float32)
+        depth_m = np.where(np.isin(depth_mm, _INVALID_MM), np.nan, depth_mm / 1000).astype(
+            np.float32
+        )
         camera = Camera.checked(depth_m.shape[1], depth_m.shape[0], k)
-        return Frame(stamp_of(index, _RATE_HZ), Rig(camera), read_image(colour), depth=DepthImage(depth_m, camera))
+        return Frame(
+            stamp_of(index, _RATE_HZ),
+            Rig(camera),
+            read_image(colour),
+            depth=DepthImage(depth_m, camera),
+        )
 
     def truth(name: str) -> Truth:
         pose = folder / f"{name}.pose.txt"
@@ -31,7 +38,10 @@ def open_sevenscenes(folder: Path) -> Recording:
 
     colours = [path for stem, path in images_in(folder).items() if stem.endswith(".color")]
     names = [path.stem.removesuffix(".color") for path in colours]
-    return of_entries(folder, [
-        Entry(path.stem, partial(frame, index, path, name), partial(truth, name))
-        for index, (path, name) in enumerate(zip(colours, names, strict=True))
-    ])
+    return of_entries(
+        folder,
+        [
+            Entry(path.stem, partial(frame, index, path, name), partial(truth, name))
+            for index, (path, name) in enumerate(zip(colours, names, strict=True))
+        ],
+    )

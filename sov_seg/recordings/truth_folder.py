@@ -32,7 +32,10 @@ def write_truth(bag: Path, stamp_ns: int, truth: Truth, focal_baseline: float) -
     if truth.disparity is not None:
         write_image(folder / "disparity" / f"{stamp_ns}.png", encode_disparity(truth.disparity))
         depth_mm = np.nan_to_num(1000 * focal_baseline / np.maximum(truth.disparity, 1e-6))
-        write_image(folder / "depth" / f"{stamp_ns}.png", np.where(depth_mm < 65535, depth_mm, 0).astype(np.uint16))
+        write_image(
+            folder / "depth" / f"{stamp_ns}.png",
+            np.where(depth_mm < 65535, depth_mm, 0).astype(np.uint16),
+        )
     if truth.world_from_camera is not None:
         pose = {"world_from_camera": truth.world_from_camera.tolist()}
         if truth.ground:

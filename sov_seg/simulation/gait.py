@@ -33,12 +33,20 @@ class Gait:
 
         walking = min(self.speed_m_s, 1.0)
         weave = walking * (self.weave_m * wave(0, 0.07) + 0.015 * wave(1, _STEP_HZ / 2))
-        position = self.speed_m_s * time_s, weave, self.height_m + walking * self.bob_m * wave(2, _STEP_HZ)
+        position = (
+            self.speed_m_s * time_s,
+            weave,
+            self.height_m + walking * self.bob_m * wave(2, _STEP_HZ),
+        )
         # Cubed, the head points ahead most of the time and looks aside briefly.
         yaw = self.glance_deg * wave(3, 0.13) ** 3
-        pitch = self.mount_down_deg + self.sway_deg * (0.75 * wave(4, 0.31) + 0.25 * wave(5, _STEP_HZ))
+        pitch = self.mount_down_deg + self.sway_deg * (
+            0.75 * wave(4, 0.31) + 0.25 * wave(5, _STEP_HZ)
+        )
         roll = self.sway_deg * (0.6 * wave(6, 0.23) + 0.4 * wave(7, _STEP_HZ / 2))
-        return rigid(rotation_from_rpy(np.radians([roll, pitch, yaw])) @ BODY_FROM_OPTICAL, position)
+        return rigid(
+            rotation_from_rpy(np.radians([roll, pitch, yaw])) @ BODY_FROM_OPTICAL, position
+        )
 
     def inertial(self, time_s: float) -> tuple[Array, Array]:
         """What a perfect gyro and accelerometer read, in the camera's axes."""

@@ -8,6 +8,8 @@ import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.camera import Camera, Rig, numbers
+from sov_seg.classes import Standard
+from sov_seg.frames import to_grey
 from sov_seg.geometry import rigid, rotation_matrix
 
 DEPTH_RANGE_M = (0.4, 3.5)
@@ -42,8 +44,31 @@ class Headset:
     def depth_camera(self) -> Camera:
         """Like a Structure Sensor: 58° wide, 3 cm above the middle of the eyes."""
         focal = 288.0
-        p = [focal, 0, 159.5, -focal * self.baseline_m / 2, 0, focal, 119.5, focal * 0.03, 0, 0, 1, 0]
+        p = [
+            focal,
+            0,
+            159.5,
+            -focal * self.baseline_m / 2,
+            0,
+            focal,
+            119.5,
+            focal * 0.03,
+            0,
+            0,
+            1,
+            0,
+        ]
         return Camera.checked(320, 240, p=numbers(p))
+
+    def band_camera(self, band: str) -> Camera:
+        """The near-infrared or the polarisation camera: smaller, a little askew and beside the left eye."""
+        width, height, side = (480, 256, 1) if band == "nir" else (400, 208, -1)
+        focal = self.focal_px * width / self.width
+        k = [focal, 0, (width - 1) / 2, 0, focal, (height - 1) / 2, 0, 0, 1]
+        p = np.column_stack([np.reshape(k, (3, 3)), (-focal * 0.02 * side, 0, 0)])
+        return Camera.checked(
+            width, height, k, r=rotation_matrix(np.radians([0.5, 1.0, 0.8]) * side), p=p
+        )
 
     def expose(self, image: Array, gyro_rad_s: Array, rng: np.random.Generator) -> Array:
         """Adds lens blur, the smear of the head's turn during the exposure, and sensor noise."""
@@ -56,7 +81,9 @@ class Headset:
         # Drawing a million normal numbers for each image would take longer than rendering it.
         grain = _grain(2 * image.size, self.noise_levels)
         start = rng.integers(image.size)
-        return cv2.add(blurred, grain[start : start + image.size].reshape(image.shape), dtype=cv2.CV_8U)
+        return cv2.add(
+            blurred, grain[start : start + image.size].reshape(image.shape), dtype=cv2.CV_8U
+        )
 
 
 @cache
@@ -74,7 +101,9 @@ def rays_of(camera: Camera) -> Array:
     for _ in range(20 if any(camera.d) else 0):
         x, y = rays[..., 0], rays[..., 1]
         r2 = x * x + y * y
-        tangential = np.dstack([2 * p1 * x * y + p2 * (r2 + 2 * x * x), p1 * (r2 + 2 * y * y) + 2 * p2 * x * y])
+        tangential = np.dstack(
+            [2 * p1 * x * y + p2 * (r2 + 2 * x * x), p1 * (r2 + 2 * y * y) + 2 * p2 * x * y]
+        )
         rays = (seen - tangential) / (1 + k1 * r2 + k2 * r2 * r2)[..., None]
     return np.ascontiguousarray(rays)
 
@@ -91,3 +120,16 @@ def measure_depth(depth_m: Array, rng: np.random.Generator) -> Array:
     depth_mm = np.rint(1000 * seen + 1.5 * seen**2 * rng.standard_normal(seen.shape, np.float32))
     metres = depth_mm.astype(np.float32) / np.float32(1000)
     return np.where((seen >= near) & (seen <= far), metres, np.float32(np.nan))
+
+
+def in_band(band: str, image: Array, labels: Array) -> Array:
+    """A grey image of a band. Leaves are bright in near infrared, and smooth surfaces polarise."""
+    gains = np.ones(256, np.float32)
+    if band == "nir":
+        gains[[Standard.vegetation, Standard.terrain, Standard.sky]] = 3.0, 2.4, 0.6
+        return cv2.multiply(image[..., 2], gains[labels], dtype=cv2.CV_8U)
+    degrees = np.array([0.14, 0.08, 0.03])
+    gains[[Standard.road, Standard.vehicle, Standard.pavement]] += (
+        degrees if band == "i0" else -degrees
+    )
+    return cv2.multiply(to_grey(image), gains[labels], dtype=cv2.CV_8U)

@@ -29,7 +29,9 @@ def cast(solids: Solids, world_from_camera: Array, rays: Array) -> Hits:
     origin = -(to_unit @ centre[..., None])[..., 0]
     spans = axes * solids.half_size[:, None]
     nearest = centre[:, 2] - np.abs(spans[:, 2]).sum(axis=1)
-    hits = Hits(np.full(rays.shape[:2], NOTHING, np.int32), np.full(rays.shape[:2], np.inf), origin, to_unit)
+    hits = Hits(
+        np.full(rays.shape[:2], NOTHING, np.int32), np.full(rays.shape[:2], np.inf), origin, to_unit
+    )
     in_parallel(_cast_tiles, solids.shape, centre, spans, nearest, np.argsort(nearest), rays, hits)
     return hits
 
@@ -38,7 +40,13 @@ def cast(solids: Solids, world_from_camera: Array, rays: Array) -> Hits:
 def _within(rays: Array, candidates: Array, centre: Array, spans: Array) -> Array:
     """The candidates whose boxes reach into the pyramid around `rays`."""
     x, y = rays[:, :, 0], rays[:, :, 1]
-    walls = ((1.0, 0.0, -x.min()), (-1.0, 0.0, x.max()), (0.0, 1.0, -y.min()), (0.0, -1.0, y.max()), (0.0, 0.0, 1.0))
+    walls = (
+        (1.0, 0.0, -x.min()),
+        (-1.0, 0.0, x.max()),
+        (0.0, 1.0, -y.min()),
+        (0.0, -1.0, y.max()),
+        (0.0, 0.0, 1.0),
+    )
     kept, count = np.empty_like(candidates), 0
     for i in candidates:
         for a, b, c in walls:
@@ -67,7 +75,17 @@ def _quadric(a: float, half_b: float, c: float) -> tuple[float, float]:
 
 
 @kernel
-def _cast_tiles(share: int, shares: int, shape: Array, centre: Array, spans: Array, nearest: Array, order: Array, rays: Array, hits: Hits) -> None:
+def _cast_tiles(
+    share: int,
+    shares: int,
+    shape: Array,
+    centre: Array,
+    spans: Array,
+    nearest: Array,
+    order: Array,
+    rays: Array,
+    hits: Hits,
+) -> None:
     solid, depth_m = hits.solid, hits.depth_m
     height, width = solid.shape
     for top in range(share * _TILE_PX, height, shares * _TILE_PX):
@@ -90,10 +108,16 @@ def _cast_tiles(share: int, shares: int, shape: Array, centre: Array, spans: Arr
                             (a, b), (c, d), (e, f) = _slab(ox, dx), _slab(oy, dy), _slab(oz, dz)
                             enter, leave = max(a, c, e), min(b, d, f)
                         elif kind == _CYLINDER:
-                            a, b = _quadric(dx * dx + dy * dy, ox * dx + oy * dy, ox * ox + oy * oy - 1)
+                            a, b = _quadric(
+                                dx * dx + dy * dy, ox * dx + oy * dy, ox * ox + oy * oy - 1
+                            )
                             e, f = _slab(oz, dz)
                             enter, leave = max(a, e), min(b, f)
                         else:
-                            enter, leave = _quadric(dx * dx + dy * dy + dz * dz, ox * dx + oy * dy + oz * dz, ox * ox + oy * oy + oz * oz - 1)
+                            enter, leave = _quadric(
+                                dx * dx + dy * dy + dz * dz,
+                                ox * dx + oy * dy + oz * dz,
+                                ox * ox + oy * oy + oz * oz - 1,
+                            )
                         if 0 < enter <= leave and enter < depth_m[v, u]:
                             solid[v, u], depth_m[v, u] = i, enter

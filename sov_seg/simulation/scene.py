@@ -68,7 +68,15 @@ class Scene:
     brightness: float = 1.0
     solids: list[Solid] = field(default_factory=list)
 
-    def box(self, x: tuple[float, float], y: tuple[float, float], z: tuple[float, float], surface: Surface, label: Standard, tint: Triple = (1, 1, 1)) -> None:
+    def box(
+        self,
+        x: tuple[float, float],
+        y: tuple[float, float],
+        z: tuple[float, float],
+        surface: Surface,
+        label: Standard,
+        tint: Triple = (1, 1, 1),
+    ) -> None:
         """Add a box by its extents."""
         centre = (x[0] + x[1]) / 2, (y[0] + y[1]) / 2, (z[0] + z[1]) / 2
         half = abs(x[1] - x[0]) / 2, abs(y[1] - y[0]) / 2, abs(z[1] - z[0]) / 2
@@ -85,7 +93,9 @@ class Scene:
         across = axes[limbs, :, 1]
         axes[limbs] = np.stack([np.cross(across, along), across, along], axis=2)
         centre[limbs] += rest.half_size[limbs, 2:] * ((0, 0, 1) - along)
-        return Solids(*(values[appears <= time_s] for values in rest._replace(centre=centre, axes=axes)))
+        return Solids(
+            *(values[appears <= time_s] for values in rest._replace(centre=centre, axes=axes))
+        )
 
     @cached_property
     def _arrays(self) -> tuple[Solids, Array, Array, Array]:
@@ -93,7 +103,15 @@ class Scene:
             return np.array([getattr(solid, name) for solid in self.solids], kind)
 
         axes = np.array([cv2.Rodrigues(vector)[0] for vector in column("rotation")])
-        rest = Solids(column("shape", np.int64), column("centre"), column("half_size"), axes, column("surface", np.int64), column("label", np.int64), column("tint"))
+        rest = Solids(
+            column("shape", np.int64),
+            column("centre"),
+            column("half_size"),
+            axes,
+            column("surface", np.int64),
+            column("label", np.int64),
+            column("tint"),
+        )
         return rest, column("velocity"), column("swing_rad"), column("appears_s")
 
     @cached_property
@@ -108,7 +126,17 @@ class Scene:
         ball /= np.linalg.norm(ball, axis=1, keepdims=True)
         for solid, axes in zip(self.solids, self._arrays[0].axes, strict=True):
             if solid.label > Standard.terrain and not any(solid.velocity):
-                outline = ((ball if solid.shape == Shape.ELLIPSOID else corners) * solid.half_size) @ axes.T + solid.centre
-                cells = (outline[:, :2] - outline[:, 2:] * sun[:2] / sun[2] - origin) / SHADOW_CELL_M
+                outline = (
+                    (ball if solid.shape == Shape.ELLIPSOID else corners) * solid.half_size
+                ) @ axes.T + solid.centre
+                cells = (
+                    outline[:, :2] - outline[:, 2:] * sun[:2] / sun[2] - origin
+                ) / SHADOW_CELL_M
                 cv2.fillConvexPoly(shadows, cv2.convexHull(cells[:, ::-1].astype(np.int32)), 255)
-        return Light(sun, float(self.sunshine), float(self.brightness), cv2.GaussianBlur(shadows, (5, 5), 0), origin)
+        return Light(
+            sun,
+            float(self.sunshine),
+            float(self.brightness),
+            cv2.GaussianBlur(shadows, (5, 5), 0),
+            origin,
+        )

@@ -23,12 +23,16 @@ def shade(solids: Solids, light: Light, world_from_camera: Array, rays: Array, h
     """(H, W, 3) uint8 BGR."""
     image = np.empty((*rays.shape[:2], 3), np.uint8)
     pixel_rad = float(rays[0, -1, 0] - rays[0, 0, 0]) / rays.shape[1]
-    in_parallel(_shade_rows, solids, light, world_from_camera, rays, hits, texture_atlas(), pixel_rad, image)
+    in_parallel(
+        _shade_rows, solids, light, world_from_camera, rays, hits, texture_atlas(), pixel_rad, image
+    )
     return image
 
 
 @inline
-def _bilinear(atlas: Array, surface: int, level: int, u: float, v: float) -> tuple[float, float, float]:
+def _bilinear(
+    atlas: Array, surface: int, level: int, u: float, v: float
+) -> tuple[float, float, float]:
     size, scale = SIZE >> level, 1 / (1 << level)
     x, y = u * scale - 0.5, v * scale - 0.5
     column, row = math.floor(x), math.floor(y)
@@ -37,9 +41,18 @@ def _bilinear(atlas: Array, surface: int, level: int, u: float, v: float) -> tup
     y0, y1, s = np.uintp(row & (size - 1)), np.uintp((row + 1) & (size - 1)), np.uintp(surface)
     a, b, c, d = (1 - fx) * (1 - fy), fx * (1 - fy), (1 - fx) * fy, fx * fy
     return (
-        a * atlas[s, y0, x0, 0] + b * atlas[s, y0, x1, 0] + c * atlas[s, y1, x0, 0] + d * atlas[s, y1, x1, 0],
-        a * atlas[s, y0, x0, 1] + b * atlas[s, y0, x1, 1] + c * atlas[s, y1, x0, 1] + d * atlas[s, y1, x1, 1],
-        a * atlas[s, y0, x0, 2] + b * atlas[s, y0, x1, 2] + c * atlas[s, y1, x0, 2] + d * atlas[s, y1, x1, 2],
+        a * atlas[s, y0, x0, 0]
+        + b * atlas[s, y0, x1, 0]
+        + c * atlas[s, y1, x0, 0]
+        + d * atlas[s, y1, x1, 0],
+        a * atlas[s, y0, x0, 1]
+        + b * atlas[s, y0, x1, 1]
+        + c * atlas[s, y1, x0, 1]
+        + d * atlas[s, y1, x1, 1],
+        a * atlas[s, y0, x0, 2]
+        + b * atlas[s, y0, x1, 2]
+        + c * atlas[s, y1, x0, 2]
+        + d * atlas[s, y1, x1, 2],
     )
 
 
@@ -50,11 +63,24 @@ def _shadow(shadows: Array, row: float, column: float) -> float:
         return 0.0
     fy, fx = row - y, column - x
     upper = (1 - fx) * shadows[y, x] + fx * shadows[y, x + 1]
-    return ((1 - fy) * upper + fy * ((1 - fx) * shadows[y + 1, x] + fx * shadows[y + 1, x + 1])) / 255
+    return (
+        (1 - fy) * upper + fy * ((1 - fx) * shadows[y + 1, x] + fx * shadows[y + 1, x + 1])
+    ) / 255
 
 
 @kernel
-def _shade_rows(share: int, shares: int, solids: Solids, light: Light, pose: Array, rays: Array, hits: Hits, atlas: Array, pixel_rad: float, image: Array) -> None:
+def _shade_rows(
+    share: int,
+    shares: int,
+    solids: Solids,
+    light: Light,
+    pose: Array,
+    rays: Array,
+    hits: Hits,
+    atlas: Array,
+    pixel_rad: float,
+    image: Array,
+) -> None:
     shape, _, half, axes, surface, label, tint = solids
     solid, depth_m, origin, m = hits
     sun, sunshine, brightness, shadows, (shadow_x, shadow_y) = light
@@ -68,10 +94,15 @@ def _shade_rows(share: int, shares: int, solids: Solids, light: Light, pose: Arr
             if i == NOTHING:
                 rise = max(wz / length, 0.0)
                 far = 70 / (length * (rise + 0.15))
-                cloud = min(_bilinear(atlas, _CLOUDS, 1, wx * far, wy * far)[0] / 255 + 1 - 1.6 * sunshine, 1.0)
+                cloud = min(
+                    _bilinear(atlas, _CLOUDS, 1, wx * far, wy * far)[0] / 255 + 1 - 1.6 * sunshine,
+                    1.0,
+                )
                 blue = min(2.5 * rise, 1.0) * (1 - max(cloud, 0.0))
                 for c in range(3):
-                    image[v, u, c] = min(brightness * (_HORIZON[c] + blue * (_ZENITH[c] - _HORIZON[c])), 255)
+                    image[v, u, c] = min(
+                        brightness * (_HORIZON[c] + blue * (_ZENITH[c] - _HORIZON[c])), 255
+                    )
                 continue
 
             px = origin[i, 0] + t * (m[i, 0, 0] * x + m[i, 0, 1] * y + m[i, 0, 2])

@@ -48,7 +48,9 @@ def _paint(rng: np.random.Generator) -> dict[Surface, Array]:
     def noise(slope: float, stretch: float = 1) -> Array:
         """Unit variance, with amplitude falling as frequency to the power `slope`."""
         frequency = np.hypot(*np.meshgrid(np.fft.fftfreq(SIZE), np.fft.fftfreq(SIZE) * stretch))
-        field = np.fft.ifft2(np.fft.fft2(rng.normal(size=(SIZE, SIZE))) / (frequency + 0.006) ** slope).real
+        field = np.fft.ifft2(
+            np.fft.fft2(rng.normal(size=(SIZE, SIZE))) / (frequency + 0.006) ** slope
+        ).real
         return ((field - field.mean()) / field.std())[..., None]
 
     def bond(across: int, down: int, joint: int) -> tuple[Array, Array]:
@@ -70,16 +72,21 @@ def _paint(rng: np.random.Generator) -> dict[Surface, Array]:
     slab_joints, slab_shades = bond(128, 64, 2)
     mortar, brick_shades = bond(32, 16, 2)
     gaps, plank_shades = bond(512, 16, 2)
-    brick = np.where(mortar, 0.62, (1 + 0.13 * brick_shades + 0.08 * noise(0.8)) * (0.28, 0.36, 0.6))
+    brick = np.where(
+        mortar, 0.62, (1 + 0.13 * brick_shades + 0.08 * noise(0.8)) * (0.28, 0.36, 0.6)
+    )
     return {
         Surface.ASPHALT: 0.36 + 0.035 * noise(0.7) + 0.015 * noise(1.8),
         Surface.SLABS: np.where(slab_joints, 0.38, 0.62 + 0.03 * slab_shades + 0.04 * noise(0.9)),
-        Surface.GRASS: (1 + 0.22 * noise(0.7)) * (0.2, 0.48, 0.32) + 0.04 * noise(1.6) * (0, 0.3, 1),
-        Surface.LEAVES: np.exp(0.45 * noise(1.1)) * (0.14, 0.38, 0.22) + 0.02 * noise(1.2) * (0, 0, 1),
+        Surface.GRASS: (1 + 0.22 * noise(0.7)) * (0.2, 0.48, 0.32)
+        + 0.04 * noise(1.6) * (0, 0.3, 1),
+        Surface.LEAVES: np.exp(0.45 * noise(1.1)) * (0.14, 0.38, 0.22)
+        + 0.02 * noise(1.2) * (0, 0, 1),
         Surface.BARK: (1 + 0.25 * noise(1, 5)) * (0.22, 0.28, 0.35),
         Surface.PAINT: 0.85 + 0.04 * noise(1.5) + 0.015 * noise(0.7),
         Surface.CLOTH: 0.78 + 0.1 * noise(1.3, 2),
-        Surface.PLANKS: np.where(gaps, 0.15, 1 + 0.1 * plank_shades + 0.12 * noise(1, 0.2)) * (0.28, 0.42, 0.58),
+        Surface.PLANKS: np.where(gaps, 0.15, 1 + 0.1 * plank_shades + 0.12 * noise(1, 0.2))
+        * (0.28, 0.42, 0.58),
         Surface.CONCRETE: 0.68 + 0.055 * noise(1),
         Surface.BRICK: brick,
         Surface.BRICK_FACADE: with_window(brick),

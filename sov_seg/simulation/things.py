@@ -21,7 +21,9 @@ def triple(values: object) -> Triple:
     return x, y, z
 
 
-def placed(solids: list[Solid], position: Triple, yaw_rad: float = 0, speed_m_s: float = 0) -> list[Solid]:
+def placed(
+    solids: list[Solid], position: Triple, yaw_rad: float = 0, speed_m_s: float = 0
+) -> list[Solid]:
     """Turned, moved, and set in motion the way it faces."""
     turn = rotation_matrix(np.array([0, 0, yaw_rad]))
     return [
@@ -37,14 +39,18 @@ def placed(solids: list[Solid], position: Triple, yaw_rad: float = 0, speed_m_s:
 
 
 def any_colour(rng: Rng, saturation: float = 0.35) -> Triple:
-    return triple(np.clip(rng.uniform(0.15, 0.9) + rng.uniform(-saturation, saturation, 3), 0.08, 1.1))
+    return triple(
+        np.clip(rng.uniform(0.15, 0.9) + rng.uniform(-saturation, saturation, 3), 0.08, 1.1)
+    )
 
 
 def car(rng: Rng) -> list[Solid]:
     length, roof = rng.uniform(1.9, 2.3), rng.choice([1.4, 1.5, 1.85])
     paint = any_colour(rng, rng.choice([0.03, 0.4]))
 
-    def part(shape: Shape, centre: Triple, half: Triple, tint: Triple, rotation: Triple = (0, 0, 0)) -> Solid:
+    def part(
+        shape: Shape, centre: Triple, half: Triple, tint: Triple, rotation: Triple = (0, 0, 0)
+    ) -> Solid:
         return Solid(shape, centre, half, Surface.PAINT, Standard.vehicle, tint, rotation)
 
     cabin, window = 0.46 * length, (roof - 0.92) / 2
@@ -58,7 +64,11 @@ def car(rng: Rng) -> list[Solid]:
     ]
     for end in (-1, 1):
         slope = 1.414 * window
-        parts.append(part(_BOX, (end * cabin - 0.25, 0, 0.9), (slope, 0.73, slope), _GLASS, (0, np.pi / 4, 0)))
+        parts.append(
+            part(
+                _BOX, (end * cabin - 0.25, 0, 0.9), (slope, 0.73, slope), _GLASS, (0, np.pi / 4, 0)
+            )
+        )
         parts.append(part(_BOX, (end * length, 0, 0.52), (0.02, 0.26, 0.055), (1.1, 1.1, 1.1)))
         for side in (-1, 1):
             hub, across = (end * 0.62 * length, side * 0.77, 0.32), (np.pi / 2, 0.0, 0.0)
@@ -85,8 +95,12 @@ def person(rng: Rng) -> list[Solid]:
         part(_ELLIPSOID, (-0.02, 0, 1.66), (0.1, 0.092, 0.095), any_colour(rng, 0.05)),
     ]
     for side in (-1, 1):
-        parts.append(part(_CYLINDER, (0, side * 0.09, 0.45), (0.08, 0.078, 0.45), trousers, side * 0.33))
-        parts.append(part(_ELLIPSOID, (0, side * 0.24, 1.1), (0.06, 0.055, 0.35), coat, -side * 0.3))
+        parts.append(
+            part(_CYLINDER, (0, side * 0.09, 0.45), (0.08, 0.078, 0.45), trousers, side * 0.33)
+        )
+        parts.append(
+            part(_ELLIPSOID, (0, side * 0.24, 1.1), (0.06, 0.055, 0.35), coat, -side * 0.3)
+        )
     return parts
 
 
@@ -109,7 +123,9 @@ def foliage(rng: Rng, centre: Triple, radius: Triple, blobs: int) -> list[Solid]
 def tree(rng: Rng) -> list[Solid]:
     crown, trunk = rng.uniform(1.4, 2.4), rng.uniform(0.1, 0.2)
     height = 2.9 + 1.2 * crown
-    stem = Solid(_CYLINDER, (0, 0, height / 2), (trunk, trunk, height / 2), Surface.BARK, Standard.vegetation)
+    stem = Solid(
+        _CYLINDER, (0, 0, height / 2), (trunk, trunk, height / 2), Surface.BARK, Standard.vegetation
+    )
     return [stem, *foliage(rng, (0, 0, height), (crown, crown, crown), 16)]
 
 
@@ -117,19 +133,43 @@ def pole(rng: Rng) -> list[Solid]:
     """A street lamp or a traffic sign."""
     lamp, steel = rng.random() < 0.5, triple([rng.uniform(0.2, 0.7)] * 3)
     radius, height = (0.07, 5.5) if lamp else (0.035, 2.9)
-    post = Solid(_CYLINDER, (0, 0, height / 2), (radius, radius, height / 2), Surface.CONCRETE, Standard.tall_thin, steel)
+    post = Solid(
+        _CYLINDER,
+        (0, 0, height / 2),
+        (radius, radius, height / 2),
+        Surface.CONCRETE,
+        Standard.tall_thin,
+        steel,
+    )
     if lamp:
-        return [post, replace(post, shape=_ELLIPSOID, centre=(0, 0, height), half_size=(0.22, 0.45, 0.12))]
+        return [
+            post,
+            replace(post, shape=_ELLIPSOID, centre=(0, 0, height), half_size=(0.22, 0.45, 0.12)),
+        ]
     face = triple(rng.choice([(0.9, 0.35, 0.1), (0.1, 0.1, 0.95), (0.1, 0.9, 1.05)]))
-    sign = replace(post, centre=(0, 0, 2.65), half_size=(0.3, 0.3, 0.04), rotation=(0, np.pi / 2, 0), tint=face)
+    sign = replace(
+        post, centre=(0, 0, 2.65), half_size=(0.3, 0.3, 0.04), rotation=(0, np.pi / 2, 0), tint=face
+    )
     return [post, sign, replace(sign, half_size=(0.17, 0.17, 0.045), tint=(1.3, 1.3, 1.3))]
 
 
 def bench(rng: Rng) -> list[Solid]:
-    seat = Solid(_BOX, (0, 0, 0.44), (rng.uniform(0.7, 0.95), 0.22, 0.03), Surface.PLANKS, Standard.small_static)
+    seat = Solid(
+        _BOX,
+        (0, 0, 0.44),
+        (rng.uniform(0.7, 0.95), 0.22, 0.03),
+        Surface.PLANKS,
+        Standard.small_static,
+    )
     length = seat.half_size[0]
     legs = [
-        replace(seat, centre=(end * (length - 0.12), 0, 0.21), half_size=(0.03, 0.2, 0.21), surface=Surface.PAINT, tint=_DARK)
+        replace(
+            seat,
+            centre=(end * (length - 0.12), 0, 0.21),
+            half_size=(0.03, 0.2, 0.21),
+            surface=Surface.PAINT,
+            tint=_DARK,
+        )
         for end in (-1, 1)
     ]
     return [seat, replace(seat, centre=(0, -0.22, 0.68), half_size=(length, 0.025, 0.19)), *legs]
@@ -137,5 +177,20 @@ def bench(rng: Rng) -> list[Solid]:
 
 def litter_bin(rng: Rng) -> list[Solid]:
     radius, half = rng.uniform(0.18, 0.28), rng.uniform(0.38, 0.52)
-    body = Solid(Shape(rng.integers(2)), (0, 0, half), (radius, radius, half), Surface.CONCRETE, Standard.small_static, any_colour(rng, 0.2))
-    return [body, replace(body, centre=(0, 0, 2 * half), half_size=(radius + 0.02, radius + 0.02, 0.04), tint=_DARK)]
+    body = Solid(
+        Shape(rng.integers(2)),
+        (0, 0, half),
+        (radius, radius, half),
+        Surface.CONCRETE,
+        Standard.small_static,
+        any_colour(rng, 0.2),
+    )
+    return [
+        body,
+        replace(
+            body,
+            centre=(0, 0, 2 * half),
+            half_size=(radius + 0.02, radius + 0.02, 0.04),
+            tint=_DARK,
+        ),
+    ]

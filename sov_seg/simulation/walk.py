@@ -8,16 +8,18 @@ import numpy as np
 from sov_seg.arrays import Array
 from sov_seg.camera import Camera
 from sov_seg.classes import Standard
-from sov_seg.frames import DepthImage, Frame, ImuSamples
+from sov_seg.frames import BandImage, Context, DepthImage, Frame, ImuSamples
 from sov_seg.recordings.recording import Entry, Recording, Truth
 from sov_seg.simulation.gait import Gait
-from sov_seg.simulation.headset import Headset, measure_depth, rays_of, rectified_from
+from sov_seg.simulation.headset import Headset, in_band, measure_depth, rays_of, rectified_from
 from sov_seg.simulation.raycast import cast
 from sov_seg.simulation.scene import Scene
 from sov_seg.simulation.shading import shade
 from sov_seg.simulation.street import build_street
 
 START_NS = 1_000_000_000_000
+_POLARISATION_RATE_RATIO = 3.1
+_POLARISER_DELAY_S = 0.01
 _IMU_PERIOD_NS = 5_000_000
 _GYRO_BIAS_RAD_S, _GYRO_NOISE_RAD_S = 0.005, 0.003
 _ACCELEROMETER_BIAS_M_S2, _ACCELEROMETER_NOISE_M_S2 = 0.05, 0.04
@@ -31,9 +33,12 @@ class Walk:
     fps: float = 30.0
     with_imu: bool = True
     with_depth: bool = True
+    with_bands: bool = False  # near infrared and polarisation
 
     @staticmethod
-    def down_a_street(seed: int, seconds: float, headset: Headset | None = None, fps: float = 30.0) -> "Walk":
+    def down_a_street(
+        seed: int, seconds: float, headset: Headset | None = None, fps: float = 30.0
+    ) -> "Walk":
         gait = Gait(seed)
         return Walk(build_street(seed, gait.speed_m_s * seconds), gait, headset or Headset(), fps)
 
@@ -53,20 +58,29 @@ class Walk:
         rng = np.random.default_rng([self.gait.seed, 2, index])
         gyro, _ = self.gait.inertial(time_s)
         assert rig.right is not None
-        left, right = (self.headset.expose(self.render(eye, time_s)[0], gyro, rng) for eye in (rig.left, rig.right))
+        left, right = (
+            self.headset.expose(self.render(eye, time_s)[0], gyro, rng)
+            for eye in (rig.left, rig.right)
+        )
         depth = None
         if self.with_depth:
             camera = self.headset.depth_camera
             depth = DepthImage(measure_depth(self._see(camera, time_s)[1], rng), camera)
         imu = self._imu(index, rng) if self.with_imu else ImuSamples.of()
-        return Frame(self.stamp_ns(index), rig, left, right, imu, depth)
+        context = self._bands(index, gyro, rng) if self.with_bands else Context()
+        return Frame(self.stamp_ns(index), rig, left, right, imu, depth, context)
 
     def truth(self, index: int) -> Truth:
         time_s, rig = index / self.fps, self.headset.rig
         labels, depth_m = self._see(rig.left.rectified(), time_s)
         pose = self.gait.world_from_camera(time_s)
         disparity = np.where(np.isfinite(depth_m), rig.pinhole.focal_baseline / depth_m, np.nan)
-        return Truth(labels, disparity=disparity, world_from_camera=pose, ground=(pose[2, :3], float(pose[2, 3])))
+        return Truth(
+            labels,
+            disparity=disparity,
+            world_from_camera=pose,
+            ground=(pose[2, :3], float(pose[2, 3])),
+        )
 
     def render(self, camera: Camera, time_s: float) -> tuple[Array, Array]:
         """A perfect picture from a camera on the headset, and its labels."""
@@ -82,14 +96,36 @@ class Walk:
         hits = cast(solids, self._pose(camera, time_s), rays_of(camera))
         return _labels(solids.label, hits.solid), hits.depth_m
 
+    def _bands(self, index: int, gyro: Array, rng: np.random.Generator) -> Context:
+        """The newest image of each. The two polarisations are taken in turn, so motion fakes a Q."""
+        time_s = np.floor(index * _POLARISATION_RATE_RATIO) / (_POLARISATION_RATE_RATIO * self.fps)
+        shots = {
+            "nir": (index / self.fps, 0.0),
+            "i0": (time_s, _POLARISER_DELAY_S),
+            "i90": (time_s, 0.0),
+        }
+        bands = {}
+        for band, (stamp_s, earlier_s) in shots.items():
+            pixels = in_band(
+                band, *self.render(self.headset.band_camera(band), stamp_s - earlier_s)
+            )
+            bands[band] = BandImage(
+                START_NS + round(stamp_s * 1e9), self.headset.expose(pixels, gyro, rng)
+            )
+        return Context(bands)
+
     def _imu(self, index: int, rng: np.random.Generator) -> ImuSamples:
-        gyro_bias, accelerometer_bias = np.random.default_rng([self.gait.seed, 3]).normal(size=(2, 3))
+        gyro_bias, accelerometer_bias = np.random.default_rng([self.gait.seed, 3]).normal(
+            size=(2, 3)
+        )
         first = (self.stamp_ns(index - 1) // _IMU_PERIOD_NS + 1) * _IMU_PERIOD_NS
         readings = []
         for stamp_ns in range(first, self.stamp_ns(index) + 1, _IMU_PERIOD_NS):
             gyro, acceleration = self.gait.inertial((stamp_ns - START_NS) / 1e9)
             gyro += rng.normal(_GYRO_BIAS_RAD_S * gyro_bias, _GYRO_NOISE_RAD_S)
-            acceleration += rng.normal(_ACCELEROMETER_BIAS_M_S2 * accelerometer_bias, _ACCELEROMETER_NOISE_M_S2)
+            acceleration += rng.normal(
+                _ACCELEROMETER_BIAS_M_S2 * accelerometer_bias, _ACCELEROMETER_NOISE_M_S2
+            )
             readings.append((stamp_ns, gyro, acceleration))
         return ImuSamples.of(readings)
 

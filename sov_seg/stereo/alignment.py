@@ -21,7 +21,9 @@ def misalignment(left: Array, right: Array, max_disparity: int) -> str | None:
     disparities, rows = offsets.T
     faults = []
     if np.mean(disparities < -1) > _AGREEMENT:
-        faults.append(f"the eyes are swapped (median disparity {np.median(disparities):.0f} px): exchange the two streams")
+        faults.append(
+            f"the eyes are swapped (median disparity {np.median(disparities):.0f} px): exchange the two streams"
+        )
     if np.mean(np.abs(rows) > _MAX_ROW_ERROR_PX) > _AGREEMENT - 0.1:
         faults.append(f"the eyes' rows are {np.median(np.abs(rows)):.1f} px apart: calibrate again")
     return "; ".join(faults)
@@ -36,11 +38,17 @@ def _offsets(left: Array, right: Array, reach: int) -> Array:
         return np.empty((0, 2))
     corners, offsets = cv2.cornerMinEigenVal(np.ascontiguousarray(inner), 5), []
     for row, column in np.ndindex(_GRID):
-        x, y = cv2.minMaxLoc(corners[row * height : (row + 1) * height, column * width : (column + 1) * width])[3]
+        x, y = cv2.minMaxLoc(
+            corners[row * height : (row + 1) * height, column * width : (column + 1) * width]
+        )[3]
         x, y = margin + 2 * (column * width + x), margin + 2 * (row * height + y)
         start = max(x - radius - reach, 0)
         patch = left[y - radius : y + radius + 1, x - radius : x + radius + 1]
-        scores = cv2.matchTemplate(right[y - margin : y + margin + 1, start : x + radius + reach], patch, cv2.TM_CCOEFF_NORMED)
+        scores = cv2.matchTemplate(
+            right[y - margin : y + margin + 1, start : x + radius + reach],
+            patch,
+            cv2.TM_CCOEFF_NORMED,
+        )
         _, best, _, (u, v) = cv2.minMaxLoc(scores)
         above, below = scores[max(v - 1, 0), u], scores[min(v + 1, len(scores) - 1), u]
         scores[max(v - 3, 0) : v + 4, max(u - 3, 0) : u + 4] = 0

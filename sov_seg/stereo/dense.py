@@ -8,8 +8,17 @@ import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.kernels import in_parallel, inline, kernel
-from sov_seg.lanes import HIGHEST, LANES, distance, lane_numbers, load, minimum
-from sov_seg.lanes import splat, store, where_less
+from sov_seg.lanes import (
+    HIGHEST,
+    LANES,
+    distance,
+    lane_numbers,
+    load,
+    minimum,
+    splat,
+    store,
+    where_less,
+)
 from sov_seg.stereo.descriptors import Descriptors
 from sov_seg.stereo.prior import interpolate_prior
 from sov_seg.stereo.support import GRID_PX, NONE
@@ -40,12 +49,23 @@ def match_dense(descriptors: Descriptors, support: Array, disparities: int) -> A
 
 
 @inline
-def _window_sums(values: Array, plane: int, stride: int, here: int, there: int, step: int, rows: Array, sums: Array) -> None:
+def _window_sums(
+    values: Array,
+    plane: int,
+    stride: int,
+    here: int,
+    there: int,
+    step: int,
+    rows: Array,
+    sums: Array,
+) -> None:
     """Sums of |here − there| down each window's columns. `step` is `stride`, or 0 to repeat a row."""
     total = splat(0)
     for y in range(_TILE_HEIGHT + 2 * _RADIUS):
         a, b = here + y * stride, there + y * step
-        row = distance(load(values, a), load(values, b)) + distance(load(values, a + plane), load(values, b + plane))
+        row = distance(load(values, a), load(values, b)) + distance(
+            load(values, a + plane), load(values, b + plane)
+        )
         store(rows, y * LANES, row)
         total = total + row
         if y >= 2 * _RADIUS:
@@ -70,7 +90,9 @@ def _choose_candidates(support: Array, prior: Array, x0: int, y0: int, tried: Ar
     for row in range(top, bottom):
         for column in range(left, right):
             if support[row, column] != NONE:
-                for d in range(max(support[row, column] - 2, 0), min(support[row, column] + 3, len(tried))):
+                for d in range(
+                    max(support[row, column] - 2, 0), min(support[row, column] + 3, len(tried))
+                ):
                     tried[d] = True
     for y in range(y0, y0 + _TILE_HEIGHT, 3):
         for x in range(x0, x0 + _TILE_WIDTH, 5):
@@ -79,14 +101,26 @@ def _choose_candidates(support: Array, prior: Array, x0: int, y0: int, tried: Ar
 
 
 @kernel
-def _match_bands(share: int, shares: int, eyes: Descriptors, support: Array, prior: Array, disparities: int, disparity: Array) -> None:
+def _match_bands(
+    share: int,
+    shares: int,
+    eyes: Descriptors,
+    support: Array,
+    prior: Array,
+    disparities: int,
+    disparity: Array,
+) -> None:
     values, plane, stride, width = eyes.values, eyes.plane, eyes.stride, eyes.width
     flat_prior = prior.ravel()
     tried = np.empty(disparities, np.bool_)
     rows = np.empty((_TILE_HEIGHT + 2 * _RADIUS) * LANES, np.int16)
     sums = np.zeros(_TILE + LANES, np.int16)
     costs = np.empty(disparities * _TILE, np.int16)
-    texture, best, winner = np.empty(_TILE, np.int16), np.empty(_TILE, np.int16), np.empty(_TILE, np.int16)
+    texture, best, winner = (
+        np.empty(_TILE, np.int16),
+        np.empty(_TILE, np.int16),
+        np.empty(_TILE, np.int16),
+    )
     span = disparities + width + LANES
     right_best = np.empty(_TILE_HEIGHT * span, np.int16)
     right_winner = np.zeros(_TILE_HEIGHT * span, np.int16)
@@ -108,7 +142,16 @@ def _match_bands(share: int, shares: int, eyes: Descriptors, support: Array, pri
             for d in range(disparities):
                 if not tried[d]:
                     continue
-                _window_sums(values, plane, stride, eyes.left + corner, eyes.right + corner - d, stride, rows, sums)
+                _window_sums(
+                    values,
+                    plane,
+                    stride,
+                    eyes.left + corner,
+                    eyes.right + corner - d,
+                    stride,
+                    rows,
+                    sums,
+                )
                 candidate = splat(d)
                 for y in range(height):
                     at, match = y * LANES, y * span + disparities + x0 - d
@@ -121,7 +164,11 @@ def _match_bands(share: int, shares: int, eyes: Descriptors, support: Array, pri
                     store(winner, at, where_less(energy, so_far, candidate, load(winner, at)))
                     store(best, at, minimum(energy, so_far))
                     so_far = load(right_best, match)
-                    store(right_winner, match, where_less(energy, so_far, candidate, load(right_winner, match)))
+                    store(
+                        right_winner,
+                        match,
+                        where_less(energy, so_far, candidate, load(right_winner, match)),
+                    )
                     store(right_best, match, minimum(energy, so_far))
 
             for y in range(height):
@@ -139,11 +186,16 @@ def _match_bands(share: int, shares: int, eyes: Descriptors, support: Array, pri
                     shift = np.float32(0)
                     if d > 0 and tried[np.uintp(d - 1)] and tried[np.uintp(d + 1)]:
                         # Absolute differences rise in a V around the minimum, not in a parabola.
-                        before, after = costs[np.uintp(place - _TILE)], costs[np.uintp(place + _TILE)]
+                        before, after = (
+                            costs[np.uintp(place - _TILE)],
+                            costs[np.uintp(place + _TILE)],
+                        )
                         slope = max(max(before, after) - cost, 1)
                         shift = np.float32(before - after) / np.float32(2 * slope)
                         shift = min(max(shift, np.float32(-1)), np.float32(1))
-                    line[x] = np.int16((np.float32(d) + shift) * np.float32(SUBPIXELS) + np.float32(0.5))
+                    line[x] = np.int16(
+                        (np.float32(d) + shift) * np.float32(SUBPIXELS) + np.float32(0.5)
+                    )
 
         for y in range(height):
             line = disparity[y0 + y]

@@ -34,7 +34,9 @@ def describe(left_grey: Array, right_grey: Array, disparities: int) -> Descripto
     height, width = left_grey.shape
     margin = disparities + 2 * LANES
     planes = np.zeros((4, height + 2 * _MARGIN_ROWS, width + 2 * margin), np.int16)
-    padded = [cv2.copyMakeBorder(eye, 1, 1, 1, 1, cv2.BORDER_REPLICATE) for eye in (left_grey, right_grey)]
+    padded = [
+        cv2.copyMakeBorder(eye, 1, 1, 1, 1, cv2.BORDER_REPLICATE) for eye in (left_grey, right_grey)
+    ]
     in_parallel(_sobel, padded[0], padded[1], planes, margin)
     stride, plane = planes.shape[2], planes[0].size
     origin = _MARGIN_ROWS * stride + margin
@@ -54,6 +56,8 @@ def _sobel(share: int, shares: int, left: Array, right: Array, planes: Array, ma
                 falling = np.int16(below[x + 2]) - np.int16(above[x])
                 rising = np.int16(above[x + 2]) - np.int16(below[x])
                 across = np.int16(falling + rising + 2 * (np.int16(row[x + 2]) - np.int16(row[x])))
-                down = np.int16(falling - rising + 2 * (np.int16(below[x + 1]) - np.int16(above[x + 1])))
+                down = np.int16(
+                    falling - rising + 2 * (np.int16(below[x + 1]) - np.int16(above[x + 1]))
+                )
                 du[x] = min(max(across, np.int16(-cap)), cap)
                 dv[x] = min(max(down, np.int16(-cap)), cap)

@@ -33,7 +33,9 @@ class StereoMatcher:
                 f"the left has shape {left_grey.shape} and the right {right_grey.shape}"
             )
         if left_grey.dtype != np.uint8 or right_grey.dtype != np.uint8:
-            raise InputError(f"stereo needs uint8 images, not {left_grey.dtype} and {right_grey.dtype}")
+            raise InputError(
+                f"stereo needs uint8 images, not {left_grey.dtype} and {right_grey.dtype}"
+            )
         descriptors = describe(left_grey, right_grey, self.max_disparity)
         support = match_support(descriptors, self.max_disparity)
         if np.count_nonzero(support != NONE) < _MIN_SUPPORT_POINTS:
@@ -51,7 +53,11 @@ def _fill_gaps(disparity: Array) -> None:
         for x in range(1, len(row)):
             if row[x] == NONE:
                 continue
-            if 1 < x - last <= _MAX_GAP_PX + 1 and row[last] != NONE and abs(row[x] - row[last]) <= SUBPIXELS:
+            if (
+                1 < x - last <= _MAX_GAP_PX + 1
+                and row[last] != NONE
+                and abs(row[x] - row[last]) <= SUBPIXELS
+            ):
                 row[last + 1 : x] = (row[last] + row[x]) // 2
             last = x
 
@@ -61,5 +67,9 @@ def _to_pixels(disparity: Array) -> Array:
     pixels = np.empty(disparity.shape, np.float32)
     source, target = disparity.ravel(), pixels.ravel()
     for i in range(len(source)):
-        target[i] = np.float32(source[i]) * np.float32(1 / SUBPIXELS) if source[i] >= 0 else np.float32(np.nan)
+        target[i] = (
+            np.float32(source[i]) * np.float32(1 / SUBPIXELS)
+            if source[i] >= 0
+            else np.float32(np.nan)
+        )
     return pixels

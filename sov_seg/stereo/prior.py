@@ -40,7 +40,9 @@ def _vertices(support: Array) -> Array:
     for y in range(rows + 2):
         for x in range(columns + 2):
             on_side, on_end = x in (0, columns + 1), y in (0, rows + 1)
-            if (on_side and (on_end or y % _BORDER_STEP_CELLS == 0)) or (on_end and x % _BORDER_STEP_CELLS == 0):
+            if (on_side and (on_end or y % _BORDER_STEP_CELLS == 0)) or (
+                on_end and x % _BORDER_STEP_CELLS == 0
+            ):
                 nearest = np.inf
                 for k in range(len(xs)):
                     # Rows count more: on the ground, disparity changes down the image.

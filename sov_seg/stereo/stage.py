@@ -51,9 +51,13 @@ class Stereo(Stage):
         if disparity is None:
             disparity = np.full(grey.shape, np.nan, np.float32)
         if frame.depth and (self.mode != "stereo" or np.isneginf(frame.depth.depth_m).any()):
-            measured = register_depth(frame.depth, camera, 1.01 * TOO_NEAR_M if self.mode == "stereo" else np.inf)
+            measured = register_depth(
+                frame.depth, camera, 1.01 * TOO_NEAR_M if self.mode == "stereo" else np.inf
+            )
             # Where they disagree, the nearer is the safe one; elsewhere the depth camera is finer.
-            disparity = np.where(np.isnan(measured) | (disparity > 1.25 * measured), disparity, measured)
+            disparity = np.where(
+                np.isnan(measured) | (disparity > 1.25 * measured), disparity, measured
+            )
 
         if left.ndim == 2 and not dark:
             self.findings[Condition.GREY] = "the camera sends no colour"
@@ -70,7 +74,11 @@ class Stereo(Stage):
         if dark or frame.right is None:
             return "depth"
         filled = np.isfinite(frame.depth.depth_m[::4, ::4]).mean()
-        return "fused" if filled > (_LEAVE_INDOORS if self.mode == "fused" else _ENTER_INDOORS) else "stereo"
+        return (
+            "fused"
+            if filled > (_LEAVE_INDOORS if self.mode == "fused" else _ENTER_INDOORS)
+            else "stereo"
+        )
 
     def _match(self, left: Array, frame: Frame) -> Array | None:
         if frame.right is None or frame.rig.right is None:
@@ -90,10 +98,18 @@ class Stereo(Stage):
         if dark:
             self.findings[Condition.DARK] = "too dark to see, or the lens is covered"
         elif np.abs(cv2.Laplacian(coarse, cv2.CV_32F)).mean() < _BLANK_CONTRAST:
-            self.findings[Condition.COVERED] = "the image is blank: a covered lens, glare or a plain wall"
+            self.findings[Condition.COVERED] = (
+                "the image is blank: a covered lens, glare or a plain wall"
+            )
         elif self.mode == "depth":
-            self.findings[Condition.NO_DEPTH] = "the depth camera measures nothing; labels come from appearance alone"
+            self.findings[Condition.NO_DEPTH] = (
+                "the depth camera measures nothing; labels come from appearance alone"
+            )
         elif frame.right is None:
-            self.findings[Condition.NO_DEPTH] = "there is no right image; labels come from appearance alone"
+            self.findings[Condition.NO_DEPTH] = (
+                "there is no right image; labels come from appearance alone"
+            )
         elif not self._fault:
-            self.findings[Condition.NO_DEPTH] = "the eyes do not match: blur, or one is covered; labels come from appearance alone"
+            self.findings[Condition.NO_DEPTH] = (
+                "the eyes do not match: blur, or one is covered; labels come from appearance alone"
+            )

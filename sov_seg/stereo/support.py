@@ -4,8 +4,19 @@ import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.kernels import in_parallel, inline, kernel
-from sov_seg.lanes import HIGHEST, LANES, distance, lane_numbers, load, lowest, minimum
-from sov_seg.lanes import splat, splat_from, store, where_less
+from sov_seg.lanes import (
+    HIGHEST,
+    LANES,
+    distance,
+    lane_numbers,
+    load,
+    lowest,
+    minimum,
+    splat,
+    splat_from,
+    store,
+    where_less,
+)
 from sov_seg.stereo.descriptors import Descriptors
 
 GRID_PX = 5
@@ -29,7 +40,9 @@ def match_support(descriptors: Descriptors, disparities: int) -> Array:
 
 
 @inline
-def _scan(values: Array, plane: int, window: Array, pixel: int, start: int, count: int, costs: Array) -> int:
+def _scan(
+    values: Array, plane: int, window: Array, pixel: int, start: int, count: int, costs: Array
+) -> int:
     """Compare `pixel` with `count` pixels from `start` on. The unique best one, or NONE."""
     highest = splat(HIGHEST)
     best = highest
@@ -56,7 +69,9 @@ def _scan(values: Array, plane: int, window: Array, pixel: int, start: int, coun
 
 
 @kernel
-def _match_rows(share: int, shares: int, eyes: Descriptors, window: Array, disparities: int, grid: Array) -> None:
+def _match_rows(
+    share: int, shares: int, eyes: Descriptors, window: Array, disparities: int, grid: Array
+) -> None:
     values, plane = eyes.values, eyes.plane
     costs = np.empty(disparities + LANES, np.int16)
     for row in range(share, grid.shape[0], shares):
@@ -92,8 +107,12 @@ def _like_their_neighbours(grid: Array) -> Array:
                 continue
             alike = -1
             for y in range(max(row - _NEIGHBOUR_CELLS, 0), min(row + _NEIGHBOUR_CELLS + 1, rows)):
-                for x in range(max(column - _NEIGHBOUR_CELLS, 0), min(column + _NEIGHBOUR_CELLS + 1, columns)):
-                    alike += (grid[y, x] != NONE) & (abs(grid[y, x] - disparity) <= _NEIGHBOUR_TOLERANCE_PX)
+                for x in range(
+                    max(column - _NEIGHBOUR_CELLS, 0), min(column + _NEIGHBOUR_CELLS + 1, columns)
+                ):
+                    alike += (grid[y, x] != NONE) & (
+                        abs(grid[y, x] - disparity) <= _NEIGHBOUR_TOLERANCE_PX
+                    )
                 if alike >= _MIN_NEIGHBOURS:
                     kept[row, column] = disparity
                     break

@@ -19,6 +19,11 @@ class View:
     image: Array  # (H, W, 3) uint8 BGR: the rectified left eye
     disparity: Array  # (H, W) float32 pixels, NaN where there is none
 
+    def points_at(self, pixels: Array) -> Array:
+        """(N, 3) in the camera's axes, for indices into the flattened image."""
+        depth_m = self.camera.focal_baseline / np.maximum(self.disparity.ravel()[pixels], 0.1)
+        return self.camera.rays().reshape(-1, 3)[pixels] * depth_m[:, None].astype(np.float64)
+
 
 def is_dark(image: Array) -> bool:
     return bool(np.mean(image[::8, ::8] > _DARK_LEVEL) < _BRIGHT_SHARE)
@@ -27,4 +32,15 @@ def is_dark(image: Array) -> bool:
 def shrink(image: Array, step: int) -> Array:
     """The mean of each step × step block, for the camera that `Pinhole.shrunk` gives."""
     height, width = image.shape[0] // step, image.shape[1] // step
-    return cv2.resize(image[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA)
+    return cv2.resize(
+        image[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA
+    )
+
+
+def shrink_disparity(disparity: Array, step: int) -> Array:
+    """Like `shrink`, in the smaller image's pixels. It never averages across a depth edge."""
+    middle = disparity[step // 2 :: step, step // 2 :: step][
+        : len(disparity) // step, : disparity.shape[1] // step
+    ]
+    mean = shrink(disparity, step)
+    return np.where(np.abs(mean - middle) < 0.5, mean, middle) / np.float32(step)

@@ -1,0 +1,1 @@
+# The default preset: every parameter keeps its declared default (docs/parameters.md).

@@ -1,0 +1,148 @@
+<?xml version="1.0"?>
+<!-- The only place where the graph is wired. Both ros2 launch and sov-seg launch read it. -->
+<launch>
+  <arg name="bag" default="" description="A recording to play in place of live sensors."/>
+  <arg name="rate" default="1.0" description="Replay speed. 0 waits for each frame's labels."/>
+  <arg name="loop" default="false" description="Replay for ever."/>
+  <arg name="fps" default="0.0" description="Replay a plain folder as a sequence at this rate."/>
+  <arg name="preset" default="default" description="default, paper or letham."/>
+  <arg name="config" default="" description="A parameter or rig file, on top of the preset."/>
+  <arg name="set" default="" description="Single parameters: stage.name=value, separated by ;"/>
+  <arg name="model" default="" description="A model file in place of the preset's."/>
+  <arg name="calibration" default="" description="A calibration file, or left,right, in place of CameraInfo."/>
+  <arg name="out" default="" description="A folder for labels, hazards, a video and a report."/>
+  <arg name="record" default="false" description="Save the sensors' topics as a bag."/>
+  <arg name="record_folder" default="~/sov_seg_walks" description="Where each walk's bag goes."/>
+  <arg name="rviz" default="false" description="Start RViz."/>
+  <arg name="tf" default="false" description="Broadcast /tf. Needs tf2_ros."/>
+  <arg name="composed" default="false" description="Run the stages in one process, to save memory."/>
+  <arg name="network" default="false" description="Let other hosts see the graph, images included."/>
+  <arg name="sensing" default="true" description="Start stereo, ground, hazards and the monitor here."/>
+  <arg name="labelling" default="true" description="Start the labelling stages and the view here."/>
+  <arg name="namespace" default="" description="Put every node and topic under this name."/>
+  <arg name="left_image" default="left/image_raw" description="Topic: left eye."/>
+  <arg name="right_image" default="right/image_raw" description="Topic: right eye."/>
+  <arg name="left_info" default="left/camera_info" description="Topic: left calibration."/>
+  <arg name="right_info" default="right/camera_info" description="Topic: right calibration."/>
+  <arg name="depth_image" default="depth/image_raw" description="Topic: depth camera."/>
+  <arg name="depth_info" default="depth/camera_info" description="Topic: its calibration."/>
+  <arg name="imu" default="imu/data" description="Topic: the IMU."/>
+  <arg name="nir_image" default="nir/image_raw" description="Topic: near-infrared camera."/>
+  <arg name="i0_image" default="i0/image_raw" description="Topic: polarisation at 0 degrees."/>
+  <arg name="i90_image" default="i90/image_raw" description="Topic: polarisation at 90 degrees."/>
+  <arg name="gps" default="gps/fix" description="Topic: position, for scene zones."/>
+
+  <!-- A worn camera is private. ROS 2's own default would announce it to the whole subnet. -->
+  <let name="discovery" value="LOCALHOST"/>
+  <let name="discovery" value="SUBNET" if="$(var network)"/>
+  <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="$(var discovery)"/>
+  <let name="profile" value="$(find-pkg-share sov_seg)/config/fastdds.xml"/>
+  <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(env FASTRTPS_DEFAULT_PROFILES_FILE $(var profile))"/>
+
+  <group>
+    <push_ros_namespace namespace="/$(var namespace)"/>
+    <set_remap from="left/image_raw" to="$(var left_image)"/>
+    <set_remap from="right/image_raw" to="$(var right_image)"/>
+    <set_remap from="left/camera_info" to="$(var left_info)"/>
+    <set_remap from="right/camera_info" to="$(var right_info)"/>
+    <set_remap from="depth/image_raw" to="$(var depth_image)"/>
+    <set_remap from="depth/camera_info" to="$(var depth_info)"/>
+    <set_remap from="imu/data" to="$(var imu)"/>
+    <set_remap from="nir/image_raw" to="$(var nir_image)"/>
+    <set_remap from="i0/image_raw" to="$(var i0_image)"/>
+    <set_remap from="i90/image_raw" to="$(var i90_image)"/>
+    <set_remap from="gps/fix" to="$(var gps)"/>
+
+    <group unless="$(var composed)">
+      <group if="$(var sensing)">
+        <node pkg="sov_seg" exec="sov_seg_stereo" name="stereo" output="screen" respawn="true" respawn_delay="0.2">
+          <param name="preset" value="$(var preset)" type="str"/>
+          <param name="config" value="$(var config)" type="str"/>
+          <param name="set" value="$(var set)" type="str"/>
+          <param name="calibration" value="$(var calibration)" type="str"/>
+        </node>
+        <node pkg="sov_seg" exec="sov_seg_ground" name="ground" output="screen" respawn="true" respawn_delay="0.2">
+          <param name="preset" value="$(var preset)" type="str"/>
+          <param name="config" value="$(var config)" type="str"/>
+          <param name="set" value="$(var set)" type="str"/>
+          <param name="calibration" value="$(var calibration)" type="str"/>
+        </node>
+        <node pkg="sov_seg" exec="sov_seg_hazards" name="hazards" output="screen" respawn="true" respawn_delay="0.2">
+          <param name="preset" value="$(var preset)" type="str"/>
+          <param name="config" value="$(var config)" type="str"/>
+          <param name="set" value="$(var set)" type="str"/>
+          <param name="model" value="$(var model)" type="str"/>
+        </node>
+      </group>
+      <group if="$(var labelling)">
+        <node pkg="sov_seg" exec="sov_seg_fusion" name="fusion" output="screen" respawn="true" respawn_delay="0.2">
+          <param name="preset" value="$(var preset)" type="str"/>
+          <param name="config" value="$(var config)" type="str"/>
+          <param name="set" value="$(var set)" type="str"/>
+        </node>
+        <node pkg="sov_seg" exec="sov_seg_features" name="features" output="screen" respawn="true" respawn_delay="0.2">
+          <param name="preset" value="$(var preset)" type="str"/>
+          <param name="config" value="$(var config)" type="str"/>
+          <param name="set" value="$(var set)" type="str"/>
+          <param name="model" value="$(var model)" type="str"/>
+        </node>
+        <node pkg="sov_seg" exec="sov_seg_classifier" name="classifier" output="screen" respawn="true" respawn_delay="0.2">
+          <param name="preset" value="$(var preset)" type="str"/>
+          <param name="config" value="$(var config)" type="str"/>
+          <param name="set" value="$(var set)" type="str"/>
+          <param name="model" value="$(var model)" type="str"/>
+        </node>
+        <node pkg="sov_seg" exec="sov_seg_correction" name="correction" output="screen" respawn="true" respawn_delay="0.2">
+          <param name="preset" value="$(var preset)" type="str"/>
+          <param name="config" value="$(var config)" type="str"/>
+          <param name="set" value="$(var set)" type="str"/>
+          <param name="model" value="$(var model)" type="str"/>
+        </node>
+        <node pkg="sov_seg" exec="sov_seg_smoothing" name="smoothing" output="screen" respawn="true" respawn_delay="0.2">
+          <param name="preset" value="$(var preset)" type="str"/>
+          <param name="config" value="$(var config)" type="str"/>
+          <param name="set" value="$(var set)" type="str"/>
+          <param name="model" value="$(var model)" type="str"/>
+        </node>
+      </group>
+    </group>
+    <node pkg="sov_seg" exec="sov_seg_composed" output="screen" respawn="true" respawn_delay="0.2" if="$(var composed)">
+      <param name="preset" value="$(var preset)" type="str"/>
+      <param name="config" value="$(var config)" type="str"/>
+      <param name="set" value="$(var set)" type="str"/>
+      <param name="model" value="$(var model)" type="str"/>
+      <param name="calibration" value="$(var calibration)" type="str"/>
+    </node>
+
+    <node pkg="sov_seg" exec="sov_seg_monitor" name="monitor" output="screen" respawn="true" respawn_delay="0.2" if="$(var sensing)"/>
+    <node pkg="sov_seg" exec="sov_seg_view" name="view" output="screen" respawn="true" respawn_delay="0.2" if="$(var labelling)">
+      <param name="preset" value="$(var preset)" type="str"/>
+      <param name="config" value="$(var config)" type="str"/>
+      <param name="set" value="$(var set)" type="str"/>
+      <param name="model" value="$(var model)" type="str"/>
+    </node>
+    <node pkg="sov_seg" exec="sov_seg_replay" name="replay" output="screen" on_exit="shutdown" unless="$(equals $(var bag) '')">
+      <param name="preset" value="$(var preset)" type="str"/>
+      <param name="config" value="$(var config)" type="str"/>
+      <param name="set" value="$(var set)" type="str"/>
+      <param name="calibration" value="$(var calibration)" type="str"/>
+      <param name="bag" value="$(var bag)" type="str"/>
+      <param name="rate" value="$(var rate)"/>
+      <param name="loop" value="$(var loop)"/>
+      <param name="fps" value="$(var fps)"/>
+    </node>
+    <node pkg="sov_seg" exec="sov_seg_reporter" name="reporter" output="screen" sigterm_timeout="30" unless="$(equals $(var out) '')">
+      <param name="preset" value="$(var preset)" type="str"/>
+      <param name="config" value="$(var config)" type="str"/>
+      <param name="set" value="$(var set)" type="str"/>
+      <param name="model" value="$(var model)" type="str"/>
+      <param name="out" value="$(var out)" type="str"/>
+      <param name="source" value="$(var bag)" type="str"/>
+    </node>
+    <node pkg="sov_seg" exec="sov_seg_recorder" name="recorder" output="screen" respawn="true" respawn_delay="0.2" sigterm_timeout="30" if="$(var record)">
+      <param name="out" value="$(var record_folder)" type="str"/>
+    </node>
+    <node pkg="sov_seg" exec="sov_seg_tf" name="tf" output="screen" respawn="true" respawn_delay="0.2" if="$(var tf)"/>
+    <node pkg="rviz2" exec="rviz2" name="rviz" args="-d $(find-pkg-share sov_seg)/config/sov_seg.rviz" if="$(var rviz)"/>
+  </group>
+</launch>

@@ -1,0 +1,1 @@
+"""The `sov-seg` command: one module for each subcommand."""

@@ -1,0 +1,57 @@
+"""sov-seg demo"""
+
+import tempfile
+from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
+from itertools import count
+from pathlib import Path
+
+from sov_seg.cli.convert import write_bag
+from sov_seg.cli.options import within
+from sov_seg.cli.run import run
+from sov_seg.config import Config
+from sov_seg.report.writer import claim_folder
+from sov_seg.ros.launch_file import Launch
+from sov_seg.ros.launcher import supervise
+from sov_seg.simulation.approaches import demo_walk
+
+_FPS = 15.0
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="where the report goes (default: a new folder sov_seg_demo)",
+    )
+    parser.add_argument(
+        "--seconds",
+        type=within(0.1, 60),
+        default=6.0,
+        help="length of the walk (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--seed", type=within(0, 2**31, int), default=3, help="which street (default: %(default)s)"
+    )
+
+
+def execute(arguments: Namespace) -> int:
+    names = (
+        Path("sov_seg_demo" if number == 1 else f"sov_seg_demo_{number}") for number in count(1)
+    )
+    out = arguments.out or next(name for name in names if not name.exists())
+    claim_folder(out, overwrite=False)
+    recording = demo_walk(arguments.seed, arguments.seconds, _FPS).recording(arguments.seconds)
+    if not find_spec("rclpy"):
+        print("ROS 2 is not installed, so the demo runs the same stages in one process.")
+        run(recording, Config(), out)
+        return 0
+    with tempfile.TemporaryDirectory() as folder:
+        write_bag(recording, bag := Path(folder) / "simulated_walk")
+        # A namespace of its own keeps the demo apart from a headset that is running.
+        return supervise(
+            Launch.read(
+                {"bag": str(bag), "rate": "0", "out": str(out), "namespace": "sov_seg_demo"}
+            )
+        )

@@ -1,0 +1,1 @@
+"""Label correction: majority vote, graph cut and the object forest."""

@@ -1,0 +1,1 @@
+"""Superpixels and what describes them."""

@@ -1,0 +1,1 @@
+"""The global point cloud, and the entrance of the labelling path."""

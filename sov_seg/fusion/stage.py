@@ -1,0 +1,65 @@
+"""Fuses each frame's depth into the cloud, and decides how much of the frame gets labelled."""
+
+import numpy as np
+
+from sov_seg.conditions import Condition
+from sov_seg.fusion.cloud import Cloud
+from sov_seg.fusion.fused import Fused
+from sov_seg.fusion.parameters import FusionParameters
+from sov_seg.fusion.policy import Policy
+from sov_seg.ground.motion import Motion
+from sov_seg.stage import Stage
+from sov_seg.stereo.view import View, is_dark, shrink, shrink_disparity
+from sov_seg.timeline import Timeline
+
+_SLOW_M_S = 0.2
+_STILL_SHARE = 0.01
+_LONGEST_SKIP_S = 0.25
+
+
+class Fusion(Stage):
+    def __init__(self, parameters: FusionParameters) -> None:
+        super().__init__()
+        self._parameters = parameters
+        self._timeline = Timeline()
+        self.reset()
+
+    def reset(self) -> None:
+        self.cloud = Cloud(self._parameters)
+        self._track: float | None = None
+        self._unlabelled_s = np.inf
+
+    def process(self, view: View, motion: Motion, governed: Policy = Policy.FULL) -> Fused:
+        elapsed_s = self._timeline.advance(view.stamp_ns, view.camera)
+        if elapsed_s is None or motion.track != self._track:
+            self.reset()
+        self._track = motion.track
+        step = view.camera.step_for(self._parameters.working_pixels)
+        camera, image = view.camera.shrunk(step), shrink(view.image, step)
+        disparity = shrink_disparity(view.disparity, step)
+        depth_m = self.cloud.add(disparity, image, camera, motion.odom_from_camera)
+
+        policy = max(governed, Policy[self._parameters.policy.upper()])
+        self._unlabelled_s += elapsed_s or 0
+        skipped = (
+            (self._parameters.skip_when_still or policy >= Policy.SKIP_STILL)
+            and self._unlabelled_s < _LONGEST_SKIP_S
+            and np.linalg.norm(motion.velocity_m_s) < _SLOW_M_S
+            and self.cloud.changed_share < _STILL_SHARE
+        )
+        if not skipped:
+            self._unlabelled_s = 0.0
+        self.findings = (
+            {Condition.OVERLOADED: f"labelling is at level {policy.name.lower()}"} if policy else {}
+        )
+        return Fused(
+            view.stamp_ns,
+            view.camera,
+            step,
+            motion,
+            policy,
+            bool(skipped),
+            is_dark(image),
+            image,
+            depth_m,
+        )

@@ -1,0 +1,42 @@
+"""Tells the wearer's own hands, feet and cane, and a dog or a guide, from things in the way."""
+
+import numpy as np
+
+from sov_seg.arrays import Array
+from sov_seg.hazards.planar import Course
+from sov_seg.hazards.tracks import Track
+
+_ARM_M = 0.65
+_SHOULDER_M = 1.5
+_CANE_AREA_M2 = 0.05
+_SAME_PLACE_M = 0.4
+_PLACES = 30
+
+
+class Companions:
+    def __init__(self, range_m: float) -> None:
+        self._range_m = range_m
+        # Along and across the course: where companions last walked. They wait there too.
+        self._places: list[Array] = []
+
+    def judge(self, track: Track, course: Course) -> None:
+        blob = track.blob
+        distance_m = blob.distance_m
+        if distance_m >= self._range_m:
+            track.came_from_afar, track.companion = True, False
+            return
+        place = course.along_and_across(track.places.mean(axis=0))
+        attached = blob.cut_below and not track.came_from_afar
+        limb = attached and distance_m < _ARM_M and blob.outline[:, 3].max() < _SHOULDER_M
+        cane = attached and blob.leaning and blob.area_m2 < _CANE_AREA_M2
+        familiar = any(np.hypot(*(place - known)) < _SAME_PLACE_M for known in self._places)
+        if course.walking and track.measured_s:
+            # Whoever stops while the wearer walks on is in the way from then on.
+            keeps_pace = (
+                abs(course.along_and_across(track.velocity_m_s)[0] / course.speed_m_s - 1) < 0.55
+            )
+            if keeps_pace and not familiar:
+                self._places = [*self._places[-_PLACES:], place]
+        else:
+            keeps_pace = track.companion or (familiar and not track.came_from_afar)
+        track.companion = bool(limb or cane or keeps_pace)

@@ -1,0 +1,128 @@
+"""Finds what lies in the wearer's path in one frame."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from sov_seg.arrays import Array
+from sov_seg.hazards.memory import HIGH, ID, KIND, LOW
+from sov_seg.hazards.parameters import HazardParameters
+from sov_seg.hazards.planar import Course
+from sov_seg.hazards.results import Kind
+from sov_seg.hazards.tracks import Track
+
+UPWARD = (Kind.step_up, Kind.stairs_up)
+DOWNWARD = (Kind.step_down, Kind.stairs_down, Kind.drop)
+
+_OVERHEAD_M = 1.0
+_MIN_EDGE_M = 0.2
+_MIN_EDGE_MARKS = 7
+_EDGE_DEPTH_M = 0.35
+_HYSTERESIS_M = 0.08
+_MIN_CLOSING_M_S = 0.1
+
+
+@dataclass
+class Sighting:
+    """`key` is what makes it the same hazard in the next frame: a track's id, or a word."""
+
+    key: int | str
+    kind: Kind
+    place: Array  # (2,) its nearest edge
+    height_m: float
+    velocity_m_s: Array
+
+
+def in_corridor(
+    marks: Array, course: Course, parameters: HazardParameters, margin_m: Array | float = 0
+) -> tuple[Array, Array]:
+    """Those marks, nearest first, with their distance along and across the course."""
+    places = course.along_and_across(marks[:, :LOW])
+    inside = (np.abs(places[:, 1]) <= parameters.corridor_width_m / 2 + margin_m) & (
+        places[:, 0] > 0
+    )
+    inside = np.flatnonzero(inside & (places[:, 0] <= parameters.alert_range_m + 3 * margin_m))
+    order = inside[np.argsort(places[inside, 0])]
+    return marks[order], places[order]
+
+
+def things_in_the_way(
+    marks: Array,
+    tracks: dict[int, Track],
+    active: set[int | str],
+    course: Course,
+    parameters: HazardParameters,
+) -> Iterator[Sighting]:
+    marks = marks[(marks[:, KIND] == Kind.obstacle)]
+    marks, places = in_corridor(
+        marks,
+        course,
+        parameters,
+        _HYSTERESIS_M * np.isin(marks[:, ID], [key for key in active if isinstance(key, int)]),
+    )
+    for key in np.unique(marks[:, ID]).astype(int).tolist():
+        own = marks[:, ID] == key
+        face = marks[own & (places[:, 0] < places[own, 0][0] + _EDGE_DEPTH_M)]
+        # One bearing alone is as often the matcher's halo around a thing as the thing itself.
+        if len(face) < 2:
+            continue
+        low_m = float(np.sort(face[:, LOW])[len(face) // 5])
+        overhead = low_m > _OVERHEAD_M
+        velocity = tracks[key].own_velocity_m_s if key in tracks else np.zeros(2)
+        kind, height_m = (
+            (Kind.overhead, low_m) if overhead else (Kind.obstacle, float(face[:, HIGH].max()))
+        )
+        yield Sighting(key, kind, face[len(face) // 8, :LOW], height_m, velocity)
+
+
+def edges_in_the_way(
+    marks: Array, active: set[int | str], course: Course, parameters: HazardParameters
+) -> Iterator[Sighting]:
+    """The nearest rise and the nearest fall."""
+    for key, kinds in (("up", UPWARD), ("down", DOWNWARD)):
+        own, places = in_corridor(
+            marks[np.isin(marks[:, KIND], kinds)],
+            course,
+            parameters,
+            _HYSTERESIS_M * (key in active),
+        )
+        ends = np.searchsorted(places[:, 0], places[:, 0] + _EDGE_DEPTH_M)
+        for first in np.flatnonzero(ends - np.arange(len(ends)) >= _MIN_EDGE_MARKS):
+            edge = own[first : ends[first]]
+            if np.hypot(*np.ptp(edge[:, :LOW], axis=0)) >= _MIN_EDGE_M:
+                kind = Kind(np.bincount(edge[:, KIND].astype(int)).argmax())
+                height_m = float(np.median(edge[edge[:, KIND] == kind, HIGH]))
+                yield Sighting(key, kind, edge[len(edge) // 5, :LOW], height_m, np.zeros(2))
+                break
+
+
+def on_collision_course(
+    track: Track, course: Course, parameters: HazardParameters
+) -> Sighting | None:
+    """A moving thing that comes towards the wearer, or that will cross just as they get there."""
+    if not track.moving:
+        return None
+    place = track.places[np.hypot(*track.places.T).argmin()]
+    relative = track.velocity_m_s - course.velocity_m_s
+    speed = float(np.hypot(*relative))
+    if time_to_contact_s(
+        place, relative
+    ) > parameters.approach_time_s or track.velocity_m_s @ place > 0.5 * np.hypot(
+        *place
+    ) * np.hypot(*track.velocity_m_s):
+        return None
+    sideways = track.places @ (relative[1], -relative[0]) / speed
+    miss_m = max(sideways.min(), -sideways.max(), 0)
+    if miss_m > parameters.corridor_width_m / 2:
+        return None
+    return Sighting(
+        track.id, Kind.approaching, place, float(track.blob.outline[:, 3].max()), track.velocity_m_s
+    )
+
+
+def time_to_contact_s(place: Array, relative_velocity_m_s: Array) -> float:
+    """Infinite unless the distance is shrinking."""
+    distance_m = max(float(np.hypot(*place)), 1e-6)
+    closing_m_s = -float(place @ relative_velocity_m_s) / distance_m
+    return distance_m / closing_m_s if closing_m_s > _MIN_CLOSING_M_S else np.inf

@@ -1,0 +1,70 @@
+"""All stages in one process. For the same frames it gives the same labels as the node graph."""
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import TypeVar
+
+from sov_seg.classifier.stage import Classifier
+from sov_seg.config import STAGES, Config
+from sov_seg.correction.stage import Correction
+from sov_seg.features.stage import Features
+from sov_seg.frames import Frame
+from sov_seg.fusion.stage import Fusion
+from sov_seg.ground.stage import Ground
+from sov_seg.hazards.naming import LatestLabels
+from sov_seg.hazards.stage import Hazards
+from sov_seg.model import Model
+from sov_seg.result import Result
+from sov_seg.smoothing.stage import Smoothing
+from sov_seg.stereo.stage import Stereo
+
+T = TypeVar("T")
+
+
+class Pipeline:
+    """`model` replaces the one that `config.classifier.model` names."""
+
+    def __init__(self, config: Config | None = None, model: Model | None = None) -> None:
+        self.config = config = config or Config()
+        self.model = model = model or Model.load(config.classifier.model)
+        self.stereo = Stereo(config.stereo)
+        self.ground = Ground(config.ground)
+        self.hazards = Hazards(config.hazards)
+        self.fusion = Fusion(config.fusion)
+        self.features = Features(config.features, model.network)
+        self.classifier = Classifier(config.classifier, model)
+        self.correction = Correction(config.correction, model)
+        self.smoothing = Smoothing(config.smoothing, model)
+
+    def process(self, frame: Frame) -> Result:
+        """Frames go in the order of their stamps. A jump in time starts afresh."""
+        seconds: dict[str, float] = {}
+
+        def timed(name: str, process: Callable[..., T], *inputs: object) -> T:
+            start = perf_counter()
+            output = process(*inputs)
+            seconds[name] = perf_counter() - start
+            return output
+
+        view = timed("stereo", self.stereo.process, frame)
+        motion = timed("ground", self.ground.process, view, frame.imu)
+        fused = timed("fusion", self.fusion.process, view, motion)
+        superpixels = timed("features", self.features.process, fused)
+        votes = timed("classifier", self.classifier.process, superpixels)
+        corrected = timed("correction", self.correction.process, fused, superpixels, votes)
+        labelling = timed("smoothing", self.smoothing.process, fused, corrected, frame.context)
+        latest = LatestLabels(view.stamp_ns, motion, labelling, self.model.classes)
+        surroundings = timed("hazards", self.hazards.process, view, motion, latest)
+
+        findings = {
+            condition: text
+            for name in STAGES
+            for condition, text in getattr(self, name).findings.items()
+        }
+        return Result(
+            view, motion, labelling.labels, labelling.confidence, surroundings, findings, seconds
+        )
+
+    def reset(self) -> None:
+        for name in STAGES:
+            getattr(self, name).reset()

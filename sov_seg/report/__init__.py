@@ -1,0 +1,1 @@
+"""Pictures, and the folder of results that a run leaves."""

@@ -1,0 +1,46 @@
+"""The entry point of every node executable. `sov_seg_stereo` runs `nodes/stereo.py`."""
+
+import os
+import signal
+import sys
+import threading
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from importlib import import_module
+from pathlib import Path
+
+_POLL_S = 0.2
+
+
+def main() -> int:
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    # A dozen processes share the cores already; pools that spin would only slow them.
+    for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(pool, "1")
+
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    from sov_seg.config import STAGES
+
+    name = Path(sys.argv[0]).name.removeprefix("sov_seg_")
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    nodes = STAGES if name == "composed" else [name]
+    workers = [import_module(f"sov_seg.ros.nodes.{node}").NODE(stop) for node in nodes]
+    threads = ThreadPoolExecutor(len(workers))
+    running = [threads.submit(worker.run) for worker in workers]
+    while not (stop.is_set() or wait(running, _POLL_S, FIRST_COMPLETED).done):
+        pass
+    stop.set()
+    # A compiler cannot be interrupted, and a node that is still starting has nothing to finish.
+    wait([future for future, worker in zip(running, workers, strict=True) if not worker.starting])
+    ended, compiling = wait(running, _POLL_S)
+    for future, worker in zip(running, workers, strict=True):
+        if future in compiling:
+            worker.close()
+    rclpy.shutdown()
+    status = max((future.result() for future in ended), default=0)
+    if compiling:
+        os._exit(status)
+    return status

@@ -1,0 +1,16 @@
+"""The classifier stage as a node."""
+
+from sov_seg.classifier.stage import Classifier
+from sov_seg.model import Model
+from sov_seg.ros.channels import SUPERPIXELS, VOTES
+from sov_seg.ros.stage_node import StageNode
+
+
+class ClassifierNode(StageNode):
+    name, inputs, output, labelling = "classifier", (SUPERPIXELS,), VOTES, True
+
+    def create_stage(self) -> Classifier:
+        return Classifier(self.config.classifier, Model.load(self.config.classifier.model))
+
+
+NODE = ClassifierNode

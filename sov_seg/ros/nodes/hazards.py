@@ -1,0 +1,40 @@
+"""The hazards stage. It takes labels when they come, and never waits for them."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from sov_seg.ground.motion import Motion
+from sov_seg.hazards.naming import LatestLabels
+from sov_seg.hazards.results import Surroundings
+from sov_seg.hazards.stage import Hazards
+from sov_seg.model import Model
+from sov_seg.ros.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
+from sov_seg.ros.inputs import ChannelInputs
+from sov_seg.ros.stage_node import StageNode
+from sov_seg.stereo.view import View
+
+
+class HazardsNode(StageNode):
+    name, inputs, output = "hazards", (VIEW, MOTION), SURROUNDINGS
+
+    def create_stage(self) -> Hazards:
+        return Hazards(self.config.hazards)
+
+    def setup(self) -> None:
+        self._classes = Model.load(self.config.classifier.model).classes
+        super().setup()
+        self._motions: deque[tuple[int, Motion]] = deque(maxlen=60)
+        self._labels: LatestLabels | None = None
+        ChannelInputs(self, [LABELLING], self._take_labels, depth=2)
+
+    def process(self, view: View, motion: Motion) -> Surroundings:
+        self._motions.append((view.stamp_ns, motion))
+        return self.stage.process(view, motion, self._labels)
+
+    def _take_labels(self, stamp_ns: int, decode: Callable[[], list[Any]]) -> None:
+        if motion := dict(self._motions).get(stamp_ns):
+            self._labels = LatestLabels(stamp_ns, motion, decode()[0], self._classes)
+
+
+NODE = HazardsNode

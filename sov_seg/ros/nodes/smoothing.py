@@ -1,0 +1,50 @@
+"""The smoothing stage, with its optional sensors. It ends the labelling path."""
+
+from functools import partial
+
+from sensor_msgs.msg import Image, NavSatFix
+from std_msgs.msg import Header
+
+from sov_seg.correction.corrected import Corrected
+from sov_seg.frames import BANDS
+from sov_seg.fusion.fused import Fused
+from sov_seg.model import Model
+from sov_seg.recordings.assembly import ContextBuffer
+from sov_seg.recordings.sensor_messages import CAMERA_FRAME
+from sov_seg.ros.channels import CORRECTED, FUSED, LABELLING
+from sov_seg.ros.health import LABELLED_TOPIC
+from sov_seg.ros.inputs import SensorInput
+from sov_seg.ros.messages import header
+from sov_seg.ros.node import QUEUE
+from sov_seg.ros.stage_node import StageNode
+from sov_seg.smoothing.labelling import Labelling
+from sov_seg.smoothing.stage import Smoothing
+
+
+class SmoothingNode(StageNode):
+    name, inputs, output, labelling = "smoothing", (FUSED, CORRECTED), LABELLING, True
+
+    def create_stage(self) -> Smoothing:
+        return Smoothing(self.config.smoothing, Model.load(self.config.classifier.model))
+
+    def setup(self) -> None:
+        self._labelled = self.node.create_publisher(Header, LABELLED_TOPIC, QUEUE)
+        super().setup()
+        self._context = ContextBuffer()
+        self.sensors = [
+            SensorInput(self, f"{band}/image_raw", Image, partial(self._context.add, band))
+            for band in BANDS
+        ]
+        self.sensors.append(
+            SensorInput(self, "gps/fix", NavSatFix, partial(self._context.add, "fix"))
+        )
+
+    def process(self, fused: Fused, corrected: Corrected) -> Labelling:
+        return self.stage.process(fused, corrected, self._context.at(fused.stamp_ns))
+
+    def published(self, stamp_ns: int, value: Labelling) -> None:
+        self.values["scene"] = self.stage.scene
+        self._labelled.publish(header(stamp_ns, CAMERA_FRAME))
+
+
+NODE = SmoothingNode

@@ -1,0 +1,51 @@
+"""Broadcasts odom → camera → wearer on /tf. Nothing else depends on it."""
+
+from importlib.util import find_spec
+from typing import Any
+
+from geometry_msgs.msg import TransformStamped
+
+from sov_seg.errors import InputError
+from sov_seg.geometry import inverse
+from sov_seg.ground.motion import Motion
+from sov_seg.recordings.sensor_messages import CAMERA_FRAME
+from sov_seg.ros.channels import MOTION
+from sov_seg.ros.inputs import ChannelInputs
+from sov_seg.ros.messages import ODOM_FRAME, WEARER_FRAME, header, pose_message
+from sov_seg.ros.node import Worker
+
+
+class Tf(Worker):
+    name = "tf"
+
+    def setup(self) -> None:
+        if not find_spec("tf2_ros"):
+            raise InputError("tf:=true needs tf2_ros, which only a system install of ROS 2 has")
+        from tf2_ros import TransformBroadcaster
+
+        self._broadcaster = TransformBroadcaster(self.node)
+        ChannelInputs(
+            self,
+            [MOTION],
+            lambda stamp_ns, decode: self._broadcaster.sendTransform(
+                transforms(stamp_ns, *decode())
+            ),
+        )
+
+
+def transforms(stamp_ns: int, motion: Motion) -> list[Any]:
+    messages = []
+    for parent, child, matrix in (
+        (ODOM_FRAME, CAMERA_FRAME, motion.odom_from_camera),
+        (CAMERA_FRAME, WEARER_FRAME, inverse(motion.wearer_from_camera)),
+    ):
+        messages.append(
+            message := TransformStamped(header=header(stamp_ns, parent), child_frame_id=child)
+        )
+        shift = message.transform.translation
+        shift.x, shift.y, shift.z = matrix[:3, 3].tolist()
+        message.transform.rotation = pose_message(matrix).orientation
+    return messages
+
+
+NODE = Tf

@@ -1,0 +1,1 @@
+"""The few calls that we use of ROS libraries that have no wheels."""

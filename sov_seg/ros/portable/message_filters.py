@@ -1,0 +1,38 @@
+"""`SimpleFilter` and `ApproximateTimeSynchronizer`, named as upstream names them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from sov_seg.recordings.pairing import Pairer
+from sov_seg.recordings.sensor_messages import stamp_ns
+
+
+class SimpleFilter:
+    def __init__(self) -> None:
+        self._callbacks: list[Callable[..., None]] = []
+
+    def registerCallback(self, callback: Callable[..., None]) -> None:
+        self._callbacks.append(callback)
+
+    def signalMessage(self, *messages: Any) -> None:
+        for callback in self._callbacks:
+            callback(*messages)
+
+
+class ApproximateTimeSynchronizer(SimpleFilter):
+    def __init__(self, filters: Sequence[SimpleFilter], queue_size: int, slop: float) -> None:
+        super().__init__()
+        self._pairer: Pairer[Any] = Pairer(len(filters), queue_size, round(slop * 1e9))
+        self.queues = self._pairer.queues
+        for stream, source in enumerate(filters):
+            source.registerCallback(partial(self._add, stream))
+
+    def _add(self, stream: int, message: Any) -> None:
+        if messages := self._pairer.add(stream, stamp_ns(message), message):
+            self.signalMessage(*messages)
+
+
+class TimeSynchronizer(ApproximateTimeSynchronizer):
+    def __init__(self, filters: Sequence[SimpleFilter], queue_size: int) -> None:
+        super().__init__(filters, queue_size, 0)

@@ -1,0 +1,1 @@
+"""Contextual smoothing and the elementary detectors of Letham, Robertson and Connor."""

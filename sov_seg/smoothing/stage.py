@@ -1,0 +1,201 @@
+"""Combines each frame's evidence with the last frame's posterior and the scene prior."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from sov_seg.arrays import Array
+from sov_seg.classes import UNDECIDED, ClassSet
+from sov_seg.conditions import Condition
+from sov_seg.correction.confirmed import keep_confirmed
+from sov_seg.correction.corrected import Corrected
+from sov_seg.errors import InputError
+from sov_seg.frames import Context, to_grey
+from sov_seg.fusion.fused import Fused
+from sov_seg.fusion.warping import source_pixels
+from sov_seg.kernels import kernel
+from sov_seg.model import Model
+from sov_seg.parameters import refuse_unknown
+from sov_seg.smoothing.bayes import MIN_ERROR, likelihood_ratio, update
+from sov_seg.smoothing.detections import Detection, Detectors
+from sov_seg.smoothing.detectors import DETECTS
+from sov_seg.smoothing.labelling import Labelling, enlarge
+from sov_seg.smoothing.parameters import SmoothingParameters
+from sov_seg.smoothing.priors import elevation_bins, read_zones
+from sov_seg.stage import Stage
+
+# A pixel whose grey level changed by more than this shows something else now.
+_MAX_CHANGE_LEVELS = 45
+# What the posterior must reach to decide a pixel that the classifier left undecided.
+_DECISIVE = 0.6
+
+
+class Smoothing(Stage):
+    def __init__(self, parameters: SmoothingParameters, model: Model) -> None:
+        super().__init__()
+        self._parameters, self.model = parameters, model
+        scenes = list(model.priors)
+        self._default_scene = self.scene = parameters.scene or scenes[0]
+        refuse_unknown("scene", self.scene, scenes)
+        self._zones = (
+            read_zones(Path(parameters.zones).expanduser(), scenes) if parameters.zones else []
+        )
+        self._weights = _context_weights(parameters, model)
+        self._detectors = Detectors(parameters)
+        votes = np.arange(256) / 255 if model.layers else np.full(256, 0.5)
+        self._vote_ratios = likelihood_ratio(votes, 1 - MIN_ERROR, MIN_ERROR)
+        self.reset()
+
+    def reset(self) -> None:
+        self._last: tuple[Fused, Array] | None = None
+
+    def process(self, fused: Fused, corrected: Corrected, context: Context) -> Labelling:
+        detections = self._detectors.detect(fused, context)
+        self.findings = {}
+        if cameras := self._detectors.unregistered:
+            self.findings[Condition.UNREGISTERED] = (
+                f"too few features match for {' and '.join(cameras)}; give smoothing.control_points"
+            )
+        zones = (
+            zone.scene
+            for zone in self._zones
+            if context.position_deg and zone.contains(*context.position_deg)
+        )
+        self.scene = next(zones, self._default_scene)
+        labels, posterior = self.fuse(fused, corrected, detections)
+        model, full = self.model, fused.full_camera
+        columns = corrected.among(model.classes).columns()
+        confidence = model.calibration[
+            _confidence(labels, columns, corrected.evidence, posterior, model.layers is not None)
+        ]
+        return Labelling(
+            *enlarge(labels, confidence, posterior, columns, fused.step, full.height, full.width)
+        )
+
+    def fuse(
+        self, fused: Fused, corrected: Corrected, detections: dict[str, Detection]
+    ) -> tuple[Array, Array]:
+        """The labels and the posterior, at the working size."""
+        model = self.model
+        classes = corrected.among(model.classes)
+        merge = (
+            np.eye(len(classes), dtype=np.float32)
+            if classes is model.classes
+            else model.classes.membership()
+        )
+        scene = (model.priors[self.scene] @ merge) ** (
+            self._parameters.prior_strength * self._parameters.enabled
+        )
+        scene = (scene / scene.sum(axis=1, keepdims=True)).astype(np.float32)
+
+        previous, source = self._history(fused, len(classes))
+        detected, detection_ratios = self._encode(detections, classes, corrected.labels.shape)
+        bins = elevation_bins(fused.camera, fused.motion)
+        weights = self._weights @ merge / merge.sum(axis=0)
+        posterior, best = update(
+            corrected.evidence,
+            self._vote_ratios,
+            detected,
+            detection_ratios,
+            previous,
+            source,
+            scene,
+            bins,
+            weights,
+        )
+        if not fused.skipped:
+            self._last = fused, posterior
+
+        if not model.layers:
+            return np.where(detected > 0, classes.ids[best], np.uint8(UNDECIDED)), posterior
+        labels = _decide(corrected.labels, corrected.evidence, posterior, best, classes.ids)
+        return keep_confirmed(corrected.labels, labels, fused, classes), posterior
+
+    def _history(self, fused: Fused, classes: int) -> tuple[Array, Array]:
+        if self._parameters.enabled and self._last and self._last[1].shape[2] == classes:
+            before, posterior = self._last
+            if (source := source_pixels(fused, before)) is not None:
+                return posterior, _unchanged(source, to_grey(fused.image), to_grey(before.image))
+        return np.zeros((1, 1, classes), np.float32), np.full(fused.depth_m.shape, -1, np.int32)
+
+    def _encode(
+        self, detections: dict[str, Detection], classes: ClassSet, shape: tuple[int, ...]
+    ) -> tuple[Array, Array]:
+        """Each pixel's detections as one base-3 number (unseen, absent, found), and their ratios."""
+        codes, ratios = np.zeros(shape, np.uint8), np.ones((1, len(classes)), np.float32)
+        for name, (found, seen) in detections.items():
+            if name in self.model.detector_rates:
+                claimed = np.isin(classes.ids, classes.ids_within(DETECTS[name]))
+                own = np.append(
+                    1, likelihood_ratio(np.array([0, 1]), *self.model.detector_rates[name])
+                )
+                codes = codes * 3 + seen * (found + np.uint8(1))
+                ratios = (ratios[:, None] * np.where(claimed, own[:, None], 1)).reshape(
+                    -1, len(classes)
+                )
+        return codes, ratios.astype(np.float32)
+
+
+def _context_weights(parameters: SmoothingParameters, model: Model) -> Array:
+    weights = model.context_weights.copy()
+    if parameters.context_weight >= 0:
+        weights[:] = parameters.context_weight
+    for item in filter(str.strip, parameters.class_weights.split(",")):
+        name, _, text = (part.strip() for part in item.rpartition("="))
+        refuse_unknown("class in smoothing.class_weights:", name, model.classes.names)
+        if not re.fullmatch(r"0?\.\d+|0|1(\.0*)?", text):
+            raise InputError(
+                f"smoothing.class_weights gives {name} the weight {text!r}; allowed: 0 to 1"
+            )
+        weights[model.classes.names.index(name)] = float(text)
+    return weights
+
+
+@kernel
+def _unchanged(source: Array, grey: Array, earlier: Array) -> Array:
+    """Each pixel's index in the earlier frame, or −1 if it was outside or looked different."""
+    height, width = grey.shape
+    places = np.full(grey.shape, -1, np.int32)
+    for v in range(height):
+        for u in range(width):
+            x, y = source[v, u, 0] + 0.5, source[v, u, 1] + 0.5
+            if (
+                0 <= x < width
+                and 0 <= y < height
+                and abs(np.int32(grey[v, u]) - earlier[int(y), int(x)]) <= _MAX_CHANGE_LEVELS
+            ):
+                places[v, u] = int(y) * width + int(x)
+    return places
+
+
+@kernel
+def _decide(labels: Array, evidence: Array, posterior: Array, best: Array, ids: Array) -> Array:
+    """History may settle a doubt, but never labels what this frame did not classify."""
+    decided = np.zeros_like(labels)
+    for v in range(labels.shape[0]):
+        for u in range(labels.shape[1]):
+            c = best[v, u]
+            if labels[v, u] != UNDECIDED or (
+                posterior[v, u, c] > _DECISIVE and evidence[v, u, c] > 0
+            ):
+                decided[v, u] = ids[c]
+    return decided
+
+
+@kernel
+def _confidence(
+    labels: Array, columns: Array, evidence: Array, posterior: Array, by_votes: bool
+) -> Array:
+    """This frame's share for the label. A posterior counts like frames as independent, and saturates."""
+    confidence = np.zeros_like(labels)
+    for v in range(labels.shape[0]):
+        for u in range(labels.shape[1]):
+            c = columns[labels[v, u]]
+            if c >= 0:
+                confidence[v, u] = (
+                    max(evidence[v, u, c], 1)
+                    if by_votes
+                    else np.int32(254 * posterior[v, u, c] + 1)
+                )
+    return confidence

@@ -1,0 +1,1 @@
+"""Fits the forests and priors of a model."""

@@ -1,0 +1,1 @@
+"""Trains the appearance network. Only this folder imports PyTorch."""

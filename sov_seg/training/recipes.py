@@ -1,0 +1,25 @@
+"""How each preset's model is trained."""
+
+from dataclasses import dataclass
+
+from sov_seg.training.forests import Growth
+
+
+@dataclass(frozen=True)
+class Recipe:
+    classes: str
+    features: str  # a key of FEATURE_SETS; empty for a model without forests
+    growth: Growth = Growth()
+    object_growth: Growth = Growth(depth=15)
+    # 0 keeps the balanced sample's even odds, 1 weights it back to the classes' true shares.
+    restore_priors: float = 0.0
+    # Also learn from copies without depth and without light, to cope when a sensor drops out.
+    blanked_copies: bool = False
+    simulated_streets: int = 0
+
+
+RECIPES = {
+    "default": Recipe("default", "full", Growth(24, 16, 12), Growth(40, 15, 2), 0.7, True, 40),
+    "paper": Recipe("paper", "paper"),
+    "letham": Recipe("letham", "", simulated_streets=12),
+}
