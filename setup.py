@@ -20,6 +20,7 @@ setup(
         ("share/sov_seg/launch", glob("launch/*.xml")),
         ("share/sov_seg/config", glob("config/*.*")),
         ("share/sov_seg/config/classes", glob("config/classes/*.yaml")),
+        ("share/sov_seg/config/rigs", glob("config/rigs/*.yaml")),
     ],
     install_requires=[
         "jinja2>=3.1",

@@ -39,110 +39,139 @@
   <let name="profile" value="$(find-pkg-share sov_seg)/config/fastdds.xml"/>
   <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(env FASTRTPS_DEFAULT_PROFILES_FILE $(var profile))"/>
 
-  <group>
-    <push_ros_namespace namespace="/$(var namespace)"/>
-    <set_remap from="left/image_raw" to="$(var left_image)"/>
-    <set_remap from="right/image_raw" to="$(var right_image)"/>
-    <set_remap from="left/camera_info" to="$(var left_info)"/>
-    <set_remap from="right/camera_info" to="$(var right_info)"/>
-    <set_remap from="depth/image_raw" to="$(var depth_image)"/>
-    <set_remap from="depth/camera_info" to="$(var depth_info)"/>
-    <set_remap from="imu/data" to="$(var imu)"/>
-    <set_remap from="nir/image_raw" to="$(var nir_image)"/>
-    <set_remap from="i0/image_raw" to="$(var i0_image)"/>
-    <set_remap from="i90/image_raw" to="$(var i90_image)"/>
-    <set_remap from="gps/fix" to="$(var gps)"/>
-
-    <group unless="$(var composed)">
-      <group if="$(var sensing)">
-        <node pkg="sov_seg" exec="sov_seg_stereo" name="stereo" output="screen" respawn="true" respawn_delay="0.2">
-          <param name="preset" value="$(var preset)" type="str"/>
-          <param name="config" value="$(var config)" type="str"/>
-          <param name="set" value="$(var set)" type="str"/>
-          <param name="calibration" value="$(var calibration)" type="str"/>
-        </node>
-        <node pkg="sov_seg" exec="sov_seg_ground" name="ground" output="screen" respawn="true" respawn_delay="0.2">
-          <param name="preset" value="$(var preset)" type="str"/>
-          <param name="config" value="$(var config)" type="str"/>
-          <param name="set" value="$(var set)" type="str"/>
-          <param name="calibration" value="$(var calibration)" type="str"/>
-        </node>
-        <node pkg="sov_seg" exec="sov_seg_hazards" name="hazards" output="screen" respawn="true" respawn_delay="0.2">
-          <param name="preset" value="$(var preset)" type="str"/>
-          <param name="config" value="$(var config)" type="str"/>
-          <param name="set" value="$(var set)" type="str"/>
-          <param name="model" value="$(var model)" type="str"/>
-        </node>
-      </group>
-      <group if="$(var labelling)">
-        <node pkg="sov_seg" exec="sov_seg_fusion" name="fusion" output="screen" respawn="true" respawn_delay="0.2">
-          <param name="preset" value="$(var preset)" type="str"/>
-          <param name="config" value="$(var config)" type="str"/>
-          <param name="set" value="$(var set)" type="str"/>
-        </node>
-        <node pkg="sov_seg" exec="sov_seg_features" name="features" output="screen" respawn="true" respawn_delay="0.2">
-          <param name="preset" value="$(var preset)" type="str"/>
-          <param name="config" value="$(var config)" type="str"/>
-          <param name="set" value="$(var set)" type="str"/>
-          <param name="model" value="$(var model)" type="str"/>
-        </node>
-        <node pkg="sov_seg" exec="sov_seg_classifier" name="classifier" output="screen" respawn="true" respawn_delay="0.2">
-          <param name="preset" value="$(var preset)" type="str"/>
-          <param name="config" value="$(var config)" type="str"/>
-          <param name="set" value="$(var set)" type="str"/>
-          <param name="model" value="$(var model)" type="str"/>
-        </node>
-        <node pkg="sov_seg" exec="sov_seg_correction" name="correction" output="screen" respawn="true" respawn_delay="0.2">
-          <param name="preset" value="$(var preset)" type="str"/>
-          <param name="config" value="$(var config)" type="str"/>
-          <param name="set" value="$(var set)" type="str"/>
-          <param name="model" value="$(var model)" type="str"/>
-        </node>
-        <node pkg="sov_seg" exec="sov_seg_smoothing" name="smoothing" output="screen" respawn="true" respawn_delay="0.2">
-          <param name="preset" value="$(var preset)" type="str"/>
-          <param name="config" value="$(var config)" type="str"/>
-          <param name="set" value="$(var set)" type="str"/>
-          <param name="model" value="$(var model)" type="str"/>
-        </node>
-      </group>
+  <group unless="$(var composed)">
+    <group if="$(var sensing)">
+      <node pkg="sov_seg" exec="sov_seg_stereo" name="stereo" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="preset" value="$(var preset)" type="str"/>
+        <param name="config" value="$(var config)" type="str"/>
+        <param name="set" value="$(var set)" type="str"/>
+        <param name="calibration" value="$(var calibration)" type="str"/>
+        <remap from="left/image_raw" to="$(var left_image)"/>
+        <remap from="right/image_raw" to="$(var right_image)"/>
+        <remap from="left/camera_info" to="$(var left_info)"/>
+        <remap from="right/camera_info" to="$(var right_info)"/>
+        <remap from="depth/image_raw" to="$(var depth_image)"/>
+        <remap from="depth/camera_info" to="$(var depth_info)"/>
+      </node>
+      <node pkg="sov_seg" exec="sov_seg_ground" name="ground" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="preset" value="$(var preset)" type="str"/>
+        <param name="config" value="$(var config)" type="str"/>
+        <param name="set" value="$(var set)" type="str"/>
+        <param name="calibration" value="$(var calibration)" type="str"/>
+        <remap from="imu/data" to="$(var imu)"/>
+      </node>
+      <node pkg="sov_seg" exec="sov_seg_hazards" name="hazards" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="preset" value="$(var preset)" type="str"/>
+        <param name="config" value="$(var config)" type="str"/>
+        <param name="set" value="$(var set)" type="str"/>
+        <param name="model" value="$(var model)" type="str"/>
+      </node>
     </group>
-    <node pkg="sov_seg" exec="sov_seg_composed" output="screen" respawn="true" respawn_delay="0.2" if="$(var composed)">
-      <param name="preset" value="$(var preset)" type="str"/>
-      <param name="config" value="$(var config)" type="str"/>
-      <param name="set" value="$(var set)" type="str"/>
-      <param name="model" value="$(var model)" type="str"/>
-      <param name="calibration" value="$(var calibration)" type="str"/>
-    </node>
-
-    <node pkg="sov_seg" exec="sov_seg_monitor" name="monitor" output="screen" respawn="true" respawn_delay="0.2" if="$(var sensing)"/>
-    <node pkg="sov_seg" exec="sov_seg_view" name="view" output="screen" respawn="true" respawn_delay="0.2" if="$(var labelling)">
-      <param name="preset" value="$(var preset)" type="str"/>
-      <param name="config" value="$(var config)" type="str"/>
-      <param name="set" value="$(var set)" type="str"/>
-      <param name="model" value="$(var model)" type="str"/>
-    </node>
-    <node pkg="sov_seg" exec="sov_seg_replay" name="replay" output="screen" on_exit="shutdown" unless="$(equals $(var bag) '')">
-      <param name="preset" value="$(var preset)" type="str"/>
-      <param name="config" value="$(var config)" type="str"/>
-      <param name="set" value="$(var set)" type="str"/>
-      <param name="calibration" value="$(var calibration)" type="str"/>
-      <param name="bag" value="$(var bag)" type="str"/>
-      <param name="rate" value="$(var rate)"/>
-      <param name="loop" value="$(var loop)"/>
-      <param name="fps" value="$(var fps)"/>
-    </node>
-    <node pkg="sov_seg" exec="sov_seg_reporter" name="reporter" output="screen" sigterm_timeout="30" unless="$(equals $(var out) '')">
-      <param name="preset" value="$(var preset)" type="str"/>
-      <param name="config" value="$(var config)" type="str"/>
-      <param name="set" value="$(var set)" type="str"/>
-      <param name="model" value="$(var model)" type="str"/>
-      <param name="out" value="$(var out)" type="str"/>
-      <param name="source" value="$(var bag)" type="str"/>
-    </node>
-    <node pkg="sov_seg" exec="sov_seg_recorder" name="recorder" output="screen" respawn="true" respawn_delay="0.2" sigterm_timeout="30" if="$(var record)">
-      <param name="out" value="$(var record_folder)" type="str"/>
-    </node>
-    <node pkg="sov_seg" exec="sov_seg_tf" name="tf" output="screen" respawn="true" respawn_delay="0.2" if="$(var tf)"/>
-    <node pkg="rviz2" exec="rviz2" name="rviz" args="-d $(find-pkg-share sov_seg)/config/sov_seg.rviz" if="$(var rviz)"/>
+    <group if="$(var labelling)">
+      <node pkg="sov_seg" exec="sov_seg_fusion" name="fusion" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="preset" value="$(var preset)" type="str"/>
+        <param name="config" value="$(var config)" type="str"/>
+        <param name="set" value="$(var set)" type="str"/>
+      </node>
+      <node pkg="sov_seg" exec="sov_seg_features" name="features" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="preset" value="$(var preset)" type="str"/>
+        <param name="config" value="$(var config)" type="str"/>
+        <param name="set" value="$(var set)" type="str"/>
+        <param name="model" value="$(var model)" type="str"/>
+      </node>
+      <node pkg="sov_seg" exec="sov_seg_classifier" name="classifier" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="preset" value="$(var preset)" type="str"/>
+        <param name="config" value="$(var config)" type="str"/>
+        <param name="set" value="$(var set)" type="str"/>
+        <param name="model" value="$(var model)" type="str"/>
+      </node>
+      <node pkg="sov_seg" exec="sov_seg_correction" name="correction" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="preset" value="$(var preset)" type="str"/>
+        <param name="config" value="$(var config)" type="str"/>
+        <param name="set" value="$(var set)" type="str"/>
+        <param name="model" value="$(var model)" type="str"/>
+      </node>
+      <node pkg="sov_seg" exec="sov_seg_smoothing" name="smoothing" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="preset" value="$(var preset)" type="str"/>
+        <param name="config" value="$(var config)" type="str"/>
+        <param name="set" value="$(var set)" type="str"/>
+        <param name="model" value="$(var model)" type="str"/>
+        <remap from="nir/image_raw" to="$(var nir_image)"/>
+        <remap from="i0/image_raw" to="$(var i0_image)"/>
+        <remap from="i90/image_raw" to="$(var i90_image)"/>
+        <remap from="gps/fix" to="$(var gps)"/>
+      </node>
+    </group>
   </group>
+  <node pkg="sov_seg" exec="sov_seg_composed" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2" if="$(var composed)">
+    <param name="preset" value="$(var preset)" type="str"/>
+    <param name="config" value="$(var config)" type="str"/>
+    <param name="set" value="$(var set)" type="str"/>
+    <param name="model" value="$(var model)" type="str"/>
+    <param name="calibration" value="$(var calibration)" type="str"/>
+    <remap from="left/image_raw" to="$(var left_image)"/>
+    <remap from="right/image_raw" to="$(var right_image)"/>
+    <remap from="left/camera_info" to="$(var left_info)"/>
+    <remap from="right/camera_info" to="$(var right_info)"/>
+    <remap from="depth/image_raw" to="$(var depth_image)"/>
+    <remap from="depth/camera_info" to="$(var depth_info)"/>
+    <remap from="imu/data" to="$(var imu)"/>
+    <remap from="nir/image_raw" to="$(var nir_image)"/>
+    <remap from="i0/image_raw" to="$(var i0_image)"/>
+    <remap from="i90/image_raw" to="$(var i90_image)"/>
+    <remap from="gps/fix" to="$(var gps)"/>
+  </node>
+
+  <node pkg="sov_seg" exec="sov_seg_monitor" name="monitor" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2" if="$(var sensing)"/>
+  <node pkg="sov_seg" exec="sov_seg_view" name="view" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2" if="$(var labelling)">
+    <param name="preset" value="$(var preset)" type="str"/>
+    <param name="config" value="$(var config)" type="str"/>
+    <param name="set" value="$(var set)" type="str"/>
+    <param name="model" value="$(var model)" type="str"/>
+  </node>
+  <node pkg="sov_seg" exec="sov_seg_replay" name="replay" namespace="/$(var namespace)" output="screen" on_exit="shutdown" unless="$(equals $(var bag) '')">
+    <param name="preset" value="$(var preset)" type="str"/>
+    <param name="config" value="$(var config)" type="str"/>
+    <param name="set" value="$(var set)" type="str"/>
+    <param name="calibration" value="$(var calibration)" type="str"/>
+    <param name="bag" value="$(var bag)" type="str"/>
+    <param name="rate" value="$(var rate)"/>
+    <param name="loop" value="$(var loop)"/>
+    <param name="fps" value="$(var fps)"/>
+    <remap from="left/image_raw" to="$(var left_image)"/>
+    <remap from="right/image_raw" to="$(var right_image)"/>
+    <remap from="left/camera_info" to="$(var left_info)"/>
+    <remap from="right/camera_info" to="$(var right_info)"/>
+    <remap from="depth/image_raw" to="$(var depth_image)"/>
+    <remap from="depth/camera_info" to="$(var depth_info)"/>
+    <remap from="imu/data" to="$(var imu)"/>
+    <remap from="nir/image_raw" to="$(var nir_image)"/>
+    <remap from="i0/image_raw" to="$(var i0_image)"/>
+    <remap from="i90/image_raw" to="$(var i90_image)"/>
+    <remap from="gps/fix" to="$(var gps)"/>
+  </node>
+  <node pkg="sov_seg" exec="sov_seg_reporter" name="reporter" namespace="/$(var namespace)" output="screen" sigterm_timeout="30" unless="$(equals $(var out) '')">
+    <param name="preset" value="$(var preset)" type="str"/>
+    <param name="config" value="$(var config)" type="str"/>
+    <param name="set" value="$(var set)" type="str"/>
+    <param name="model" value="$(var model)" type="str"/>
+    <param name="out" value="$(var out)" type="str"/>
+    <param name="source" value="$(var bag)" type="str"/>
+  </node>
+  <node pkg="sov_seg" exec="sov_seg_recorder" name="recorder" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2" sigterm_timeout="30" if="$(var record)">
+    <param name="out" value="$(var record_folder)" type="str"/>
+    <remap from="left/image_raw" to="$(var left_image)"/>
+    <remap from="right/image_raw" to="$(var right_image)"/>
+    <remap from="left/camera_info" to="$(var left_info)"/>
+    <remap from="right/camera_info" to="$(var right_info)"/>
+    <remap from="depth/image_raw" to="$(var depth_image)"/>
+    <remap from="depth/camera_info" to="$(var depth_info)"/>
+    <remap from="imu/data" to="$(var imu)"/>
+    <remap from="nir/image_raw" to="$(var nir_image)"/>
+    <remap from="i0/image_raw" to="$(var i0_image)"/>
+    <remap from="i90/image_raw" to="$(var i90_image)"/>
+    <remap from="gps/fix" to="$(var gps)"/>
+  </node>
+  <node pkg="sov_seg" exec="sov_seg_tf" name="tf" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2" if="$(var tf)"/>
+  <node pkg="rviz2" exec="rviz2" name="rviz" namespace="/$(var namespace)" args="-d $(find-pkg-share sov_seg)/config/sov_seg.rviz" if="$(var rviz)"/>
 </launch>

@@ -157,6 +157,9 @@ class ClassSet:
             )
         return ClassSet(tuple(groups), {group.name: (index,) for index, group in enumerate(groups)})
 
+    def in_one_layer(self) -> "ClassSet":
+        return ClassSet(self.classes, {name: (column,) for column, name in enumerate(self.names)})
+
     def membership(self) -> Array:
         """(classes, groups) float32, 1 where the class is in the group."""
         return np.array(

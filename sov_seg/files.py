@@ -1,5 +1,6 @@
 """Reading users' files, and finding the package's own."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,31 @@ import yaml
 from sov_seg.arrays import Array
 from sov_seg.errors import InputError
 
+MAX_YAML_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES = 1_000_000, 32, 200_000
+
 
 class _Loader(yaml.SafeLoader):
-    """Also reads OpenCV's tagged matrices, as plain mappings."""
+    """Also reads OpenCV's tagged matrices, and refuses what would hang it or hide a value."""
+
+    _depth = _values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self._depth += 1
+        if self._depth > MAX_YAML_DEPTH:
+            raise yaml.YAMLError(f"it is nested deeper than {MAX_YAML_DEPTH} levels")
+        before, alias = self._values, self.check_event(yaml.AliasEvent)
+        node: Any = super().compose_node(parent, index)
+        self._values += getattr(node, "size", MAX_YAML_VALUES) if alias else 1
+        if self._values > MAX_YAML_VALUES:
+            raise yaml.YAMLError(f"with its aliases it holds more than {MAX_YAML_VALUES} values")
+        node.size, self._depth = self._values - before, self._depth - 1
+        if isinstance(node, yaml.MappingNode):
+            for key, count in Counter(str(key.value) for key, _ in node.value).most_common(1):
+                if count > 1:
+                    raise yaml.YAMLError(
+                        f"it has {key!r} twice, from line {node.start_mark.line + 1} on"
+                    )
+        return node
 
 
 _Loader.add_constructor(
@@ -30,9 +53,11 @@ def read_text(path: Path) -> str:
 def read_yaml(path: Path) -> dict[Any, Any]:
     # OpenCV writes this directive in a form that is not YAML.
     text = read_text(path).replace("%YAML:1.0", "")
+    if len(text) > MAX_YAML_BYTES:
+        raise InputError(f"{path} holds {len(text)} characters; the limit is {MAX_YAML_BYTES}")
     try:
         content = yaml.load(text, _Loader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(content, dict | None):
         raise InputError(f"{path} must hold a YAML mapping of names to values")

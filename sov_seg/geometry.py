@@ -35,6 +35,14 @@ def rotation_from_rpy(angles_rad: Array) -> Array:
     return yaw @ pitch @ roll
 
 
+def mounted(
+    rpy_deg: tuple[float, float, float], place_m: tuple[float, float, float] = (0, 0, 0)
+) -> Array:
+    """`camera_from_sensor` in optical axes, for a mounting that is given in body axes."""
+    axes = rigid(BODY_FROM_OPTICAL)
+    return axes.T @ rigid(rotation_from_rpy(np.radians(rpy_deg)), place_m) @ axes
+
+
 def rotation_vector(rotation: Array) -> Array:
     return cv2.Rodrigues(np.ascontiguousarray(rotation))[0].ravel()
 

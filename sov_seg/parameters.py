@@ -23,7 +23,7 @@ def parameter(
 
 def allowed_values(declared: Field[Any]) -> str:
     if declared.metadata["within"]:
-        return "{:g} to {:g}".format(*declared.metadata["within"])
+        return "{:,} to {:,}".format(*declared.metadata["within"])
     return ", ".join(declared.metadata["choices"])
 
 

@@ -130,9 +130,7 @@ def execute(arguments: Namespace) -> None:
         proposed = _analyse(samples, classes, FEATURE_SETS[recipe.features], arguments.analyse)
         classes = proposed if arguments.groups == "proposed" else classes
     if arguments.groups == "none":
-        classes = replace(
-            classes, groups={name: (column,) for column, name in enumerate(classes.names)}
-        )
+        classes = classes.in_one_layer()
     with joblib.parallel_config("threading", n_jobs=-1):
         model = fit(samples, classes, recipe, config, unbiased, arguments.seed)
     replace(model, network=shipped).save(arguments.out)

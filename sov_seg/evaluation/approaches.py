@@ -21,6 +21,8 @@ _THINGS_BY_M, _EDGES_BY_M = 3.0, 2.5
 _CONTACT_AT_S = 2.0
 _MATCH_M = 0.5
 _SUDDEN_FRAMES = 8
+# A simulated walk starts in mid-stride, before the direction of walking can be known.
+_SETTLING_S = 0.6
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def false_alerts(
     walk = replace(clear_walk(seed, seconds, headset, company), fps=fps, with_imu=seed % 4 < 2)
     alerts: dict[float, dict[str, float]] = {}
     for time_s, seen in watch(walk, config, round(seconds * fps)):
-        for row in seen.hazards.values.tolist():
+        for row in seen.hazards.values.tolist() if time_s >= _SETTLING_S else ():
             hazard = dict(zip(seen.hazards.names, row, strict=True))
             alerts.setdefault(hazard["id"], hazard | {"time_s": time_s})
     return list(alerts.values())

@@ -6,10 +6,10 @@ from sov_seg.arrays import Array
 from sov_seg.conditions import Condition
 from sov_seg.frames import ImuSamples
 from sov_seg.geometry import (
-    BODY_FROM_OPTICAL,
     LEVEL_UP,
     angle_deg,
     inverse,
+    mounted,
     rigid,
     rotation_from_rpy,
     wearer_from_camera,
@@ -33,14 +33,14 @@ class Ground(Stage):
         super().__init__()
         self._parameters = parameters
         self._timeline = Timeline()
+        angles_deg = parameters.imu_roll_deg, parameters.imu_pitch_deg, parameters.imu_yaw_deg
+        self.mounting = mounted(angles_deg)[:3, :3]  # camera from IMU
         self.reset()
 
     def reset(self) -> None:
-        p = self._parameters
-        mounting = rotation_from_rpy(np.radians([p.imu_roll_deg, p.imu_pitch_deg, p.imu_yaw_deg]))
-        self._inertial = Inertial(BODY_FROM_OPTICAL.T @ mounting @ BODY_FROM_OPTICAL)
+        self._inertial = Inertial(self.mounting)
         self._odometry = Odometry()
-        self._tracker = GroundTracker(p)
+        self._tracker = GroundTracker(self._parameters)
         self._last: Motion | None = None
         self._last_step = np.eye(4)
         self._tracked_s = 0.0

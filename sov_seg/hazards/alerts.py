@@ -11,9 +11,11 @@ from sov_seg.hazards.planar import Course, Stride
 from sov_seg.hazards.results import HAZARD_COLUMNS, Kind
 from sov_seg.table import Table
 
-_FRAMES_TO_CONFIRM = {Kind.obstacle: 2, Kind.overhead: 2, Kind.road_edge: 8, Kind.approaching: 5}
-_EDGE_FRAMES = 3
-_HOLD_S = 0.4
+# What is low or small is near the limit of the depth, and must stay put for a while to be believed.
+_PLAIN_FRAMES = 2
+_SUBTLE_S, _SUBTLE_FRAMES = 0.25, 3
+_MAX_DRIFT_M = 0.15
+_HOLD_S, _BLINK_S = 0.4, 0.04
 _SAME_PLACE_M = 0.35
 # Urgency is the time left, reckoned at no less than a slow walk. A fall is worse than a bump.
 _SLOW_WALK_M_S = 0.8
@@ -25,6 +27,7 @@ class Alert:
     id: int
     sighting: Sighting
     frames: int = 0
+    seen_s: float = 0.0
     unseen_s: float = 0.0
     confirmed: bool = False
     kinds: deque[Kind] = field(default_factory=lambda: deque(maxlen=7))
@@ -56,12 +59,18 @@ class Alerts:
             alert = self._continued(sighting, {other.key for other in sightings})
             alert.sighting, alert.unseen_s, alert.frames = sighting, 0.0, alert.frames + 1
             alert.kinds.append(sighting.kind)
-            alert.confirmed |= stride is None or alert.frames >= _FRAMES_TO_CONFIRM.get(
-                sighting.kind, _EDGE_FRAMES
+            alert.seen_s += stride.elapsed_s if stride else 0
+            plain = sighting.plain and alert.frames >= _PLAIN_FRAMES
+            alert.confirmed |= (
+                stride is None
+                or plain
+                or (alert.seen_s >= _SUBTLE_S and alert.frames >= _SUBTLE_FRAMES)
             )
             self._alerts[sighting.key] = alert
         self._alerts = {
-            key: a for key, a in self._alerts.items() if a.unseen_s <= _HOLD_S * a.confirmed
+            key: alert
+            for key, alert in self._alerts.items()
+            if alert.unseen_s <= (_HOLD_S if alert.confirmed else _BLINK_S)
         }
 
     def _continued(self, sighting: Sighting, present: set[int | str]) -> Alert:
@@ -71,7 +80,11 @@ class Alerts:
         if alert := self._alerts.get(sighting.key):
             # Noise jumps about, and an edge stays put.
             drift_m = abs(np.hypot(*alert.sighting.place) - np.hypot(*sighting.place))
-            if isinstance(sighting.key, int) or alert.confirmed or drift_m < _SAME_PLACE_M / 2:
+            if (
+                alert.confirmed
+                or sighting.plain
+                or drift_m < _MAX_DRIFT_M + 0.05 * np.hypot(*sighting.velocity_m_s)
+            ):
                 return alert
         if isinstance(sighting.key, str):
             return Alert(self._new_id(), sighting)

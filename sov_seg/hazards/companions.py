@@ -33,7 +33,7 @@ class Companions:
         if course.walking and track.measured_s:
             # Whoever stops while the wearer walks on is in the way from then on.
             keeps_pace = (
-                abs(course.along_and_across(track.velocity_m_s)[0] / course.speed_m_s - 1) < 0.55
+                abs(course.along_and_across(track.flow_m_s)[0] / course.speed_m_s - 1) < 0.55
             )
             if keeps_pace and not familiar:
                 self._places = [*self._places[-_PLACES:], place]

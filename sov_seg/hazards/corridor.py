@@ -16,11 +16,13 @@ UPWARD = (Kind.step_up, Kind.stairs_up)
 DOWNWARD = (Kind.step_down, Kind.stairs_down, Kind.drop)
 
 _OVERHEAD_M = 1.0
+_PLAIN_HEIGHT_M, _PLAIN_RANGE_M = 0.4, 2.0
 _MIN_EDGE_M = 0.2
 _MIN_EDGE_MARKS = 7
 _EDGE_DEPTH_M = 0.35
 _HYSTERESIS_M = 0.08
 _MIN_CLOSING_M_S = 0.1
+_MIN_MOVER_M2 = 0.12
 
 
 @dataclass
@@ -32,6 +34,7 @@ class Sighting:
     place: Array  # (2,) its nearest edge
     height_m: float
     velocity_m_s: Array
+    plain: bool = False  # too large to be an error of the depth
 
 
 def in_corridor(
@@ -73,7 +76,11 @@ def things_in_the_way(
         kind, height_m = (
             (Kind.overhead, low_m) if overhead else (Kind.obstacle, float(face[:, HIGH].max()))
         )
-        yield Sighting(key, kind, face[len(face) // 8, :LOW], height_m, velocity)
+        tall = np.median(face[:, HIGH] - face[:, LOW]) > _PLAIN_HEIGHT_M
+        close = places[own, 0][0] < _PLAIN_RANGE_M and np.median(face[:, HIGH]) > _PLAIN_HEIGHT_M
+        yield Sighting(
+            key, kind, face[len(face) // 8, :LOW], height_m, velocity, bool(tall or close)
+        )
 
 
 def edges_in_the_way(
@@ -101,7 +108,7 @@ def on_collision_course(
     track: Track, course: Course, parameters: HazardParameters
 ) -> Sighting | None:
     """A moving thing that comes towards the wearer, or that will cross just as they get there."""
-    if not track.moving:
+    if not track.moving or track.blob.area_m2 < _MIN_MOVER_M2:
         return None
     place = track.places[np.hypot(*track.places.T).argmin()]
     relative = track.velocity_m_s - course.velocity_m_s
@@ -117,7 +124,12 @@ def on_collision_course(
     if miss_m > parameters.corridor_width_m / 2:
         return None
     return Sighting(
-        track.id, Kind.approaching, place, float(track.blob.outline[:, 3].max()), track.velocity_m_s
+        track.id,
+        Kind.approaching,
+        place,
+        float(track.blob.outline[:, 3].max()),
+        track.velocity_m_s,
+        plain=True,
     )
 
 

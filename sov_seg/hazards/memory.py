@@ -7,21 +7,25 @@ from sov_seg.geometry import inverse, transform
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.planar import Stride
 from sov_seg.hazards.results import Kind
+from sov_seg.kernels import kernel
 from sov_seg.stereo.view import View
 
 # Columns of a mark: one place on the near side of a hazard. For an edge, HIGH is its signed height.
-X, Y, LOW, HIGH, KIND, ID, AGE = range(7)
+# FRAMES counts the frames in a row that found something at this place.
+X, Y, LOW, HIGH, KIND, ID, AGE, FRAMES = range(8)
 
 _KEEP_RANGE_M = 6.0
 _BEHIND_M = -1.5
 _CELL_M = 0.03
+_SAME_PLACE_M = 0.1
+_ESTABLISHED_FRAMES = 3
 # An edge is recognised only with some ground before it, and a thing only with some of it in view.
 _EDGE_CONTEXT_M, _THING_CONTEXT_M = 0.45, 0.15
 _SIDE_MARGIN_PX = 12
 
 
 def no_marks() -> Array:
-    return np.empty((0, 7))
+    return np.empty((0, 8))
 
 
 class Memory:
@@ -29,12 +33,22 @@ class Memory:
         self._memory_s = memory_s
         self._marks = no_marks()
 
-    def recall(self, stride: Stride | None, view: View, motion: Motion) -> Array:
-        """The earlier marks that this frame cannot check. The others are looked for afresh."""
-        if stride is None:
-            return no_marks()
-        marks = self._marks.copy()
-        marks[:, :LOW] = stride.move(marks[:, :LOW])
+    def advance(self, lasting: Array, stride: Stride | None, view: View, motion: Motion) -> Array:
+        """Takes this frame's marks of what does not move. Returns the earlier ones that it cannot check."""
+        earlier = self._marks if stride else no_marks()
+        if stride:
+            earlier[:, :LOW] = stride.move(earlier[:, :LOW])
+            _count_frames(lasting, earlier)
+            earlier = self._unchecked(
+                earlier[earlier[:, FRAMES] >= _ESTABLISHED_FRAMES], stride, view, motion
+            )
+        # Newest first, and one mark for each small cell.
+        marks = np.vstack([lasting, earlier])
+        cells = np.floor(marks[:, :LOW] / _CELL_M) @ (1, 1e4) + 1e9 * marks[:, KIND]
+        self._marks = marks[np.sort(np.unique(cells, return_index=True)[1])]
+        return earlier
+
+    def _unchecked(self, marks: Array, stride: Stride, view: View, motion: Motion) -> Array:
         # Walking past makes a hazard irrelevant, waiting at it does not: edges do not move away.
         is_edge = marks[:, KIND] != Kind.obstacle
         marks[:, AGE] += stride.elapsed_s * np.where(is_edge, 0.1, 1)
@@ -69,7 +83,18 @@ class Memory:
             & (marks[:, X] > _BEHIND_M)
         ]
 
-    def keep(self, marks: Array) -> None:
-        """Newest first; one mark is kept for each small cell."""
-        cells = np.floor(marks[:, :LOW] / _CELL_M) @ (1, 1e4) + 1e9 * marks[:, KIND]
-        self._marks = marks[np.sort(np.unique(cells, return_index=True)[1])]
+
+@kernel
+def _count_frames(marks: Array, earlier: Array) -> None:
+    order = np.argsort(earlier[:, Y])
+    ys = earlier[:, Y][order]
+    for mark in marks:
+        for k in order[
+            np.searchsorted(ys, mark[Y] - _SAME_PLACE_M) : np.searchsorted(
+                ys, mark[Y] + _SAME_PLACE_M
+            )
+        ]:
+            if abs(earlier[k, X] - mark[X]) < _SAME_PLACE_M * (1 + abs(mark[X]) / 4) and (
+                earlier[k, HIGH] > 0
+            ) == (mark[HIGH] > 0):
+                mark[FRAMES] = max(mark[FRAMES], earlier[k, FRAMES] + 1)

@@ -6,13 +6,22 @@ import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.ground.motion import Motion
+from sov_seg.hazards.planar import Stride
 from sov_seg.kernels import kernel
-from sov_seg.stereo.view import View
+from sov_seg.stereo.view import ERROR_STEP, View
 
 BEARING_STEP_RAD = float(np.radians(0.5))
 ELEVATION_STEP_RAD = float(np.radians(0.3))
 _LIMIT_RAD = np.radians(80)
 _MIN_DISPARITY_PX = 0.2
+_REACH_BEARINGS, _REACH_ELEVATIONS = 4, 1
+_SAME_SURFACE_M = 0.04
+_STEADYING_S = 0.3
+_STEADIED_BELOW_M = 0.45
+# Part of the error is the same in every frame, and no averaging removes it.
+_LASTING_SHARE = 0.55
+# Cells within one window of the matcher err together.
+_CELLS_PER_WINDOW = 12
 
 
 class Panorama(NamedTuple):
@@ -25,6 +34,19 @@ class Panorama(NamedTuple):
     disparity: Array
     range_m: Array  # along the ground
     height_m: Array
+    height_error_m: Array
+    # The same two after averaging over each cell's surroundings on the same surface.
+    level_m: Array
+    level_error_m: Array
+
+
+def steadied(now: Panorama, before: Panorama, stride: Stride) -> Panorama:
+    """Averages the levels near the ground over time, since each frame's errors are its own."""
+    before_from_now = np.column_stack([stride.rotation.T, -stride.rotation.T @ stride.shift_m])
+    level_m, error_m = _blend(
+        now, before, before_from_now, np.exp(-stride.elapsed_s / _STEADYING_S)
+    )
+    return now._replace(level_m=level_m, level_error_m=error_m)
 
 
 def look_around(view: View, motion: Motion) -> Panorama:
@@ -46,28 +68,37 @@ def look_around(view: View, motion: Motion) -> Panorama:
         for angle, step in zip(angles, (BEARING_STEP_RAD, ELEVATION_STEP_RAD), strict=True)
     )
     lens = (*camera.intrinsics, camera.focal_baseline)
+    *cells, height_m, error_m = _resample(
+        view.disparity, view.error_px, lens, rotation, motion.height_m, bearings, elevations
+    )
     return Panorama(
         bearings,
         elevations,
         motion.height_m,
-        *_resample(view.disparity, lens, rotation, motion.height_m, bearings, elevations),
+        cells[0],
+        cells[1],
+        cells[2],
+        height_m,
+        error_m,
+        *_average(height_m, error_m),
     )
 
 
 @kernel
 def _resample(
     disparity: Array,
+    error_px: Array,
     lens: tuple[float, ...],
     m: Array,
     camera_height_m: float,
     bearings: Array,
     elevations: Array,
-) -> tuple[Array, Array, Array, Array]:
+) -> tuple[Array, Array, Array, Array, Array]:
     fx, fy, cx, cy, focal_baseline = lens
     rows, columns = disparity.shape
     shape, rises = (len(bearings), len(elevations)), np.tan(elevations)
     pixel, seen = np.full(shape, -1, np.int32), np.full(shape, np.nan, np.float32)
-    range_m, height_m = seen.copy(), seen.copy()
+    range_m, height_m, error_m = seen.copy(), seen.copy(), seen.copy()
     for a, bearing in enumerate(bearings):
         level = m[0] * np.cos(bearing) + m[1] * np.sin(bearing)
         for e, rise in enumerate(rises):
@@ -80,4 +111,85 @@ def _resample(
                     seen[a, e] = max(d, _MIN_DISPARITY_PX)
                     range_m[a, e] = focal_baseline / (seen[a, e] * z)
                     height_m[a, e] = camera_height_m + rise * range_m[a, e]
-    return pixel, seen, range_m, height_m
+                    row, column = (
+                        min(int(v) // ERROR_STEP, len(error_px) - 1),
+                        min(int(u) // ERROR_STEP, error_px.shape[1] - 1),
+                    )
+                    error_m[a, e] = (
+                        (abs(rise) + 0.02) * range_m[a, e] * error_px[row, column] / seen[a, e]
+                    )
+    return pixel, seen, range_m, height_m, error_m
+
+
+@kernel
+def _average(height_m: Array, error_m: Array) -> tuple[Array, Array]:
+    """Weighted by precision, over the cells that agree with the middle one within their errors."""
+    bearings, elevations = height_m.shape
+    level_m, level_error_m = np.empty_like(height_m), np.empty_like(height_m)
+    weights = np.float32(1) / (error_m * error_m + np.float32(1e-6))
+    total, weight, zero = (
+        np.empty(elevations, np.float32),
+        np.empty(elevations, np.float32),
+        np.float32(0),
+    )
+    for a in range(bearings):
+        total[:], weight[:] = 0, 0
+        for other in range(max(a - _REACH_BEARINGS, 0), min(a + _REACH_BEARINGS + 1, bearings)):
+            for up in range(-_REACH_ELEVATIONS, _REACH_ELEVATIONS + 1):
+                first, last = max(-up, 0), elevations - max(up, 0)
+                own, limit, sums, counts = (
+                    height_m[a, first:last],
+                    error_m[a, first:last],
+                    total[first:last],
+                    weight[first:last],
+                )
+                theirs, trust = (
+                    height_m[other, first + up : last + up],
+                    weights[other, first + up : last + up],
+                )
+                for e in range(last - first):
+                    agrees = (
+                        abs(theirs[e] - own[e])
+                        < np.float32(_SAME_SURFACE_M) + np.float32(2) * limit[e]
+                    )
+                    sums[e] += theirs[e] * trust[e] if agrees else zero
+                    counts[e] += trust[e] if agrees else zero
+        for e in range(elevations):
+            level_m[a, e] = total[e] / weight[e]
+            level_error_m[a, e] = (
+                min(np.sqrt(np.float32(_CELLS_PER_WINDOW) / weight[e]), error_m[a, e])
+                if weight[e]
+                else np.nan
+            )
+    return level_m, level_error_m
+
+
+@kernel
+def _blend(now: Panorama, before: Panorama, m: Array, memory: float) -> tuple[Array, Array]:
+    level_m, error_m = now.level_m.copy(), now.level_error_m.copy()
+    earlier_m, earlier_error_m, range_m = before.level_m, before.level_error_m, now.range_m
+    for a, bearing in enumerate(now.bearings_rad):
+        along_x, along_y = (
+            m[0, 0] * np.cos(bearing) + m[0, 1] * np.sin(bearing),
+            m[1, 0] * np.cos(bearing) + m[1, 1] * np.sin(bearing),
+        )
+        for e in range(level_m.shape[1]):
+            z, error = level_m[a, e], error_m[a, e]
+            if not abs(z) < _STEADIED_BELOW_M:
+                continue
+            x, y = along_x * range_m[a, e] + m[0, 2], along_y * range_m[a, e] + m[1, 2]
+            drop = (now.height_m[a, e] - before.camera_height_m) / np.sqrt(x * x + y * y)
+            row = (np.arctan(np.float32(y / x)) - before.bearings_rad[0]) / BEARING_STEP_RAD + 0.5
+            column = (
+                np.arctan(np.float32(drop)) - before.elevations_rad[0]
+            ) / ELEVATION_STEP_RAD + 0.5
+            if x > 0 and 0 <= row < earlier_m.shape[0] and 0 <= column < earlier_m.shape[1]:
+                was, was_error = (
+                    earlier_m[int(row), int(column)],
+                    earlier_error_m[int(row), int(column)],
+                )
+                if abs(was - z) < _SAME_SURFACE_M + 3 * (error + was_error):
+                    own, theirs = 1 / error**2, memory / was_error**2
+                    level_m[a, e] = (own * z + theirs * was) / (own + theirs)
+                    error_m[a, e] = max(1 / np.sqrt(own + theirs), _LASTING_SHARE * error)
+    return level_m, error_m

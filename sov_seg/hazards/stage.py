@@ -17,7 +17,7 @@ from sov_seg.hazards.corridor import (
 from sov_seg.hazards.free_space import ClearGround, free_pixels, unknown_space
 from sov_seg.hazards.memory import LOW, Memory, no_marks
 from sov_seg.hazards.naming import LatestLabels
-from sov_seg.hazards.panorama import Panorama, look_around
+from sov_seg.hazards.panorama import Panorama, look_around, steadied
 from sov_seg.hazards.parameters import HazardParameters
 from sov_seg.hazards.planar import Course, Stride, turning
 from sov_seg.hazards.results import BODY, FOOT, HEAD, OBJECT_COLUMNS, Kind, Surroundings
@@ -33,7 +33,6 @@ _KNEE_M = 0.5
 _HEAD_BELOW_CROWN_M = 0.35
 # Without any idea of up, only what is this close and about level with the eyes counts.
 _GUESSED_RANGE_M, _GUESSED_HEIGHT_M = 1.5, 1.1
-_ESTABLISHED_FRAMES = 3
 
 
 class Hazards(Stage):
@@ -45,6 +44,7 @@ class Hazards(Stage):
         self._alerts = Alerts(self._tracker.new_id)
         self._flow = SceneFlow()
         self._memory = Memory(parameters.memory_s)
+        self._seen: tuple[View, Array, Panorama, Terrain]
         self.reset()
 
     def reset(self) -> None:
@@ -67,6 +67,8 @@ class Hazards(Stage):
         self._motion, course = motion, self._course
 
         panorama = look_around(view, motion)
+        if stride and motion.has_ground:
+            panorama = steadied(panorama, self._seen[2], stride)
         terrain = self._read_terrain(panorama, motion)
         self._seen = view, motion.wearer_from_camera[:3, :3], panorama, terrain
         blobs = find_blobs(panorama, terrain)
@@ -79,12 +81,11 @@ class Hazards(Stage):
             _name(visible, labels, view, motion)
 
         others = [track for track in visible if not track.companion]
-        remembered = self._memory.recall(stride, view, motion)
         edges, edge_in_view = _edge_marks(terrain.edges)
-        lasting = [
-            track for track in others if track.frames >= _ESTABLISHED_FRAMES and not track.moving
-        ]
-        self._memory.keep(np.vstack([_thing_marks(lasting), edges[edge_in_view], remembered]))
+        standing = _thing_marks([track for track in others if not track.moving])
+        remembered = self._memory.advance(
+            np.vstack([standing, edges[edge_in_view]]), stride, view, motion
+        )
         marks = np.vstack([_thing_marks(others), edges, remembered])
 
         tracks = {track.id: track for track in self._tracker.tracks}
@@ -167,7 +168,7 @@ def _name(tracks: list[Track], labels: LatestLabels, view: View, motion: Motion)
 def _thing_marks(tracks: list[Track]) -> Array:
     parts = [
         np.column_stack(
-            [track.blob.outline, np.tile((Kind.obstacle, track.id, 0), (len(track.places), 1))]
+            [track.blob.outline, np.tile((Kind.obstacle, track.id, 0, 1), (len(track.places), 1))]
         )
         for track in tracks
     ]
@@ -179,5 +180,14 @@ def _edge_marks(edges: Array) -> tuple[Array, Array]:
     bearing, range_m, kind, height_m, in_view = edges.T
     zeros = np.zeros(len(edges))
     return np.column_stack(
-        [range_m * np.cos(bearing), range_m * np.sin(bearing), zeros, height_m, kind, zeros, zeros]
+        [
+            range_m * np.cos(bearing),
+            range_m * np.sin(bearing),
+            zeros,
+            height_m,
+            kind,
+            zeros,
+            zeros,
+            zeros + 1,
+        ]
     ), in_view > 0

@@ -11,15 +11,18 @@ import numpy as np
 from sov_seg.arrays import Array
 from sov_seg.hazards.panorama import Panorama
 from sov_seg.hazards.results import Kind
-from sov_seg.kernels import inline, kernel
+from sov_seg.kernels import kernel
 
 # What a cell is. WALKABLE is ground that is reached without a break; GROUND lies beyond one.
 UNKNOWN, WALKABLE, GROUND, STRUCTURE, OBSTACLE = range(5)
 
-_BREAK_M = 0.05
-_NOISE_PX = 0.1
+_BREAK_M = 0.045
+_SIGMAS, _OBSTACLE_SIGMAS = 1.5, 3.0
+# Where the tolerance is wider than this, a low obstacle could hide in it.
+_MAX_TOLERANCE_M = 0.16
 _LOOK_BACK_M = 0.3
 _MAX_SLOPE = 0.1
+_SETTLING_M = 0.001
 _MAX_GAP_M = 0.25
 _MAX_STEP_M = 0.26
 _LANDING_M = 0.8
@@ -38,22 +41,6 @@ class Terrain(NamedTuple):
     clear_m: Array  # (bearings, 2): from where to where the ground is walkable, or NaN
     # (N, 5): bearing, range, Kind, height, and whether the edge itself is in view.
     edges: Array
-
-
-@inline
-def _tolerance(camera_height_m: float, disparity: float) -> float:
-    return _BREAK_M + _NOISE_PX * camera_height_m / disparity
-
-
-@kernel
-def _smoothed(height_m: Array, a: int, out: Array) -> None:
-    """Averaged with the bearings beside it, where they show the same surface."""
-    for e in range(height_m.shape[1]):
-        total = count = np.float32(0)
-        for other in range(max(a - 2, 0), min(a + 3, height_m.shape[0])):
-            if abs(height_m[other, e] - height_m[a, e]) < 0.07:
-                total, count = total + height_m[other, e], count + np.float32(1)
-        out[e] = total / count
 
 
 @kernel
@@ -83,8 +70,11 @@ def _rise(
         further, above = range_m[e] - range_m[start], z[e] - level
         if np.isnan(above):
             continue
-        # Back on the ground, or steeper than any stairs.
-        if (above < 0.5 * tolerance and e > start + 2) or above > 0.35 + 1.1 * max(further, 0):
+        # Back on the ground so soon, it was something lying there.
+        if above < 0.5 * tolerance and e > start + 2 and further < 1.08:
+            return _NOT_TERRAIN, 0.0, start
+        # Steeper than any stairs, or beyond them.
+        if above > 0.35 + 1.1 * max(further, 0) or (above < 0.5 * tolerance and e > start + 2):
             break
         end = e
         if 0.08 < further < 1.08:
@@ -92,7 +82,7 @@ def _rise(
             counts[int((further - 0.08) / 0.25)] += 1
     first, second, third, fourth = sums / counts
     if (
-        counts[2]
+        counts[2:].all()
         and max(first, second, third) < _MAX_STEP_M
         and abs(third - second) < tolerance
         and third > tolerance
@@ -126,7 +116,7 @@ def _fall(z: Array, flat_m: Array, start: int, level: float, tolerance: float) -
         return _STAIRS_DOWN, near
     # A surface that comes back up is the far side of a hole.
     if near < -_MAX_STEP_M or (
-        near < -1.3 * tolerance and far > max(near + tolerance, -0.5 * tolerance)
+        near < -1.6 * tolerance and far > max(near + tolerance, -0.5 * tolerance)
     ):
         return _DROP, near
     depth = middle if counts[1] else near
@@ -142,9 +132,10 @@ def read_terrain(
     cells, base_m = np.zeros(shape, np.uint8), np.zeros(shape, np.float32)
     clear_m, edges, found = np.full((shape[0], 2), np.nan), np.empty((4 * shape[0], 5)), 0
     flat_m = np.where(panorama.elevations_rad < -0.01, h / np.tan(-panorama.elevations_rad), np.inf)
-    z, trail = np.empty(shape[1], np.float32), np.empty((shape[1], 3))
+    height_m, height_error_m = panorama.height_m, panorama.height_error_m
+    trail = np.empty((shape[1], 3))
     for a in range(shape[0]):
-        _smoothed(panorama.height_m, a, z)
+        z, z_error = panorama.level_m[a], panorama.level_error_m[a]
         range_m, disparity, kinds = panorama.range_m[a], panorama.disparity[a], cells[a]
         # `trail` holds range, level and cell of the ground since the last break.
         length = behind = 0
@@ -156,7 +147,7 @@ def read_terrain(
             here_m = flat_m[e] * (h - level) / h
             if here_m > max_range_m:
                 continue
-            tolerance = _tolerance(h, disparity[e] * min(range_m[e] / here_m, 4.0))
+            tolerance = _BREAK_M + _SIGMAS * z_error[e]
             if (
                 not started
                 and trusted[a]
@@ -173,7 +164,7 @@ def read_terrain(
                     or _flat_run(z, range_m, e, tolerance) < needed_m
                 ):
                     continue
-                level = z[e]
+                level = z[e] if not 0 < z[e] - level < tolerance else level
                 here_m = range_m[e]
             gap_m = here_m - trail[length - 1, 0] if length else 0.0
             while behind + 1 < length and trail[behind + 1, 0] <= here_m - _LOOK_BACK_M:
@@ -185,9 +176,12 @@ def read_terrain(
                     gap_m > _MAX_GAP_M
                     and e > trail[length - 1, 2] + 1
                     or disparity[e] < _MIN_TERRAIN_PX
+                    or tolerance > _MAX_TOLERANCE_M
                 ):
                     state = GROUND
-                level += 0.4 * (z[e] - level)
+                # The level follows no faster than a ramp rises, or it would climb a low box.
+                reach = _SETTLING_M + 1.3 * _MAX_SLOPE * max(gap_m, 0) if length > 3 else tolerance
+                level += min(max(0.4 * (z[e] - level), -reach), reach)
                 trail[length] = here_m, level, float(e)
                 kinds[e], length, started = state, length + 1, True
                 continue
@@ -228,12 +222,12 @@ def read_terrain(
                 if np.isnan(clear_m[a, 0]):
                     clear_m[a, 0] = clear_m[a, 1]
             elif kinds[e] == UNKNOWN and range_m[e] < max_range_m and disparity[e] > _MIN_OBJECT_PX:
-                height = panorama.height_m[a, e]
-                if (
-                    base_m[a, e] + _tolerance(h, disparity[e]) + 0.02
-                    < height
-                    < ceiling_m + base_m[a, e]
-                ):
+                # Averaging finds what is low and wide; a thin post stands out only by itself.
+                least = max(
+                    z[e] - _OBSTACLE_SIGMAS * z_error[e],
+                    height_m[a, e] - _OBSTACLE_SIGMAS * height_error_m[a, e],
+                )
+                if least > base_m[a, e] + _BREAK_M and height_m[a, e] < base_m[a, e] + ceiling_m:
                     kinds[e] = OBSTACLE
     return Terrain(cells, base_m, clear_m, edges[:found])
 

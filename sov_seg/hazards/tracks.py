@@ -13,8 +13,11 @@ from sov_seg.hazards.planar import Course, Stride
 _MAX_GAP_M = 0.4
 _FORGET_S = 2.0
 _VELOCITY_S = 0.35
+_TRAIL_S = 0.6
+_KEEP_MOVING_SHARE = 0.6
+_COMPACT_M = 1.5
 _MIN_SPEED_M_S = 0.45
-_DISPARITY_NOISE_PX = 0.1
+_DISPARITY_NOISE_PX = 0.08
 _EGO_ERROR_SHARE = 0.2
 _LABEL_MEMORY = 0.8
 # A PointCloud2 field holds ids as float32.
@@ -29,8 +32,11 @@ class Track:
     frames: int = 1
     unseen_s: float = 0.0
     velocity_m_s: Array = field(default_factory=lambda: np.zeros(2))  # over the ground
+    flow_m_s: Array = field(default_factory=lambda: np.zeros(2))  # by its surface points alone
     measured_s: float = 0.0
     moving: bool = False
+    # Age and centre of its recent sightings, carried into the present frame.
+    trail: Array = field(default_factory=lambda: np.empty((0, 3)))
     came_from_afar: bool = False
     companion: bool = False
     votes: Array | None = None  # by label id
@@ -73,9 +79,15 @@ class Tracker:
             self.tracks = [Track(self.new_id(), blob, blob.outline[:, :2]) for blob in blobs]
             return
         for track in self.tracks:
-            track.velocity_m_s = stride.turn(track.velocity_m_s)
+            track.velocity_m_s, track.flow_m_s = stride.turn(
+                np.array([track.velocity_m_s, track.flow_m_s])
+            )
             track.places = stride.move(track.places) + track.own_velocity_m_s * stride.elapsed_s
             track.unseen_s += stride.elapsed_s
+            recent = track.trail[track.trail[:, 0] < _TRAIL_S]
+            track.trail = np.column_stack(
+                [recent[:, 0] + stride.elapsed_s, stride.move(recent[:, 1:])]
+            )
         matches = _match(blobs, self.tracks)
         for k, blob in enumerate(blobs):
             if k in matches:
@@ -84,6 +96,7 @@ class Tracker:
                 track.blob, track.places, track.unseen_s = blob, blob.outline[:, :2], 0.0
             else:
                 self.tracks.append(track := Track(self.new_id(), blob, blob.outline[:, :2]))
+            track.trail = np.vstack([track.trail, (0, *track.places.mean(axis=0))])
             if np.isfinite(shifts_m[k]).all():
                 _measure(track, shifts_m[k], stride.elapsed_s, course, focal_baseline)
         self.tracks = [
@@ -97,15 +110,33 @@ def _measure(
     track: Track, shift_m: Array, elapsed_s: float, course: Course, focal_baseline: float
 ) -> None:
     track.measured_s = min(track.measured_s + elapsed_s, _VELOCITY_S)
-    track.velocity_m_s = track.velocity_m_s + (shift_m / elapsed_s - track.velocity_m_s) * min(
-        elapsed_s / track.measured_s, 1
+    gain = min(elapsed_s / track.measured_s, 1)
+    track.velocity_m_s = track.flow_m_s = track.flow_m_s + gain * (
+        shift_m / elapsed_s - track.flow_m_s
     )
     noise_m_s = (
         3 * track.blob.distance_m**2 * _DISPARITY_NOISE_PX / focal_baseline / track.measured_s
     )
     needed_m_s = _MIN_SPEED_M_S + noise_m_s + _EGO_ERROR_SHARE * max(course.speed_m_s - 1, 0)
-    fast = np.hypot(*track.velocity_m_s) > needed_m_s * (0.6 if track.moving else 1)
-    track.moving = bool(fast) and track.measured_s > 2.5 * elapsed_s
+    # Noise picks out the points that seem too near, which then seem to approach; and the centre
+    # of a standing thing shifts as it is uncovered. Only real motion shows in both.
+    ages_s, centres = track.trail[:, 0], track.trail[:, 1:]
+    if ages_s[0] < _VELOCITY_S or len(ages_s) < 3:
+        track.moving = False
+        return
+    lead_s = ages_s.mean() - ages_s
+    drift_m_s = lead_s @ centres / (lead_s @ lead_s)
+    speed_m_s = float(np.hypot(*drift_m_s))
+    confirmed_m_s = float(track.flow_m_s @ drift_m_s) / max(speed_m_s, 1e-6)
+    needed_m_s *= _KEEP_MOVING_SHARE if track.moving else 1
+    # The centre of something long, such as a row of parked cars, says little.
+    compact = np.ptp(track.places, axis=0).max() < _COMPACT_M
+    least_m_s = (
+        max(0.6 * needed_m_s, 0.4 * speed_m_s) if compact else max(2 * needed_m_s, 0.7 * speed_m_s)
+    )
+    track.moving = speed_m_s > needed_m_s and confirmed_m_s > least_m_s
+    if track.moving and compact:
+        track.velocity_m_s = drift_m_s
 
 
 def _match(blobs: list[Blob], tracks: list[Track]) -> dict[int, Track]:

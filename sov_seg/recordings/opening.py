@@ -37,7 +37,7 @@ def open_recording(
         path = path.parent
     if path.suffix.lower() in VIDEO_SUFFIXES and path.is_file():
         return open_video(path, files, fps)
-    if path.is_file() or (path / "metadata.yaml").is_file() or storage_files(path):
+    if is_bag(path):
         return open_bag(path, files, layout)
     if (path / "image_02").is_dir() or (path / "image_00").is_dir():
         return kitti.open_raw(path, files)
@@ -51,3 +51,9 @@ def open_recording(
     if any(path.glob("*.depth.png")):
         return open_sevenscenes(path)
     return open_folder(path, files, fps)
+
+
+def is_bag(path: Path) -> bool:
+    if path.is_dir():
+        return (path / "metadata.yaml").is_file() or bool(storage_files(path))
+    return path.is_file() and path.suffix.lower() not in VIDEO_SUFFIXES

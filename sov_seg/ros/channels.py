@@ -71,10 +71,15 @@ def _encode_view(view: View, optical: Any, _: Any) -> Sequence[Any]:
         delta_d=1 / 32,
     )
     disparity.valid_window.width, disparity.valid_window.height = camera.width, camera.height
-    return info, image_message(view.image, optical), disparity
+    return (
+        info,
+        image_message(view.image, optical),
+        disparity,
+        image_message(view.error_px, optical),
+    )
 
 
-def _decode_view(info: Any, image: Any, disparity: Any) -> View:
+def _decode_view(info: Any, image: Any, disparity: Any, error: Any) -> View:
     fx, _, cx, _, fy, cy = info.k[:6].tolist()
     values = image_array(disparity.image)
     np.putmask(values, values < 0, np.nan)
@@ -83,6 +88,7 @@ def _decode_view(info: Any, image: Any, disparity: Any) -> View:
         Pinhole(info.width, info.height, fx, fy, cx, cy, disparity.t),
         image_array(image),
         values,
+        image_array(error),
     )
 
 
@@ -174,7 +180,12 @@ def _decode_surroundings(hazards: Any, scan: Any, objects: Any, course: Any) -> 
 
 
 VIEW = Channel(
-    {"left/camera_info": CameraInfo, "left/image_rect": Image, "disparity": DisparityImage},
+    {
+        "left/camera_info": CameraInfo,
+        "left/image_rect": Image,
+        "disparity": DisparityImage,
+        "disparity_error": Image,
+    },
     _encode_view,
     _decode_view,
 )

@@ -20,13 +20,13 @@ _ATTRIBUTES = {
     "arg": {"name", "default", "description"},
     "let": {"name", "value", "if", "unless"},
     "set_env": {"name", "value"},
-    "set_remap": {"from", "to"},
-    "push_ros_namespace": {"namespace"},
+    "remap": {"from", "to"},
     "group": {"if", "unless"},
     "node": {
         "pkg",
         "exec",
         "name",
+        "namespace",
         "args",
         "output",
         "if",
@@ -59,7 +59,6 @@ class Launch:
     arguments: dict[str, str]
     environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
     processes: list[Process] = field(default_factory=list)
-    _ros_arguments: list[str] = field(default_factory=list)
 
     @staticmethod
     def read(given: Mapping[str, str], path: Path = LAUNCH_FILE) -> "Launch":
@@ -84,10 +83,6 @@ class Launch:
             self.arguments[get["name"]] = get["value"]
         elif element.tag == "set_env":
             self.environment[get["name"]] = get["value"]
-        elif element.tag == "set_remap":
-            self._ros_arguments += ["-r", f"{get['from']}:={get['to']}"]
-        elif element.tag == "push_ros_namespace":
-            self._ros_arguments += ["-r", f"__ns:=/{get['namespace'].strip('/')}"]
         elif element.tag == "node":
             self.processes.append(self._process(element, get))
         else:
@@ -95,20 +90,27 @@ class Launch:
                 self._visit(child)
 
     def _process(self, element: ElementTree.Element, get: dict[str, str]) -> Process:
-        parameters = {}
+        namespace = get.get("namespace", "").strip("/")
+        parameters, remaps = (
+            {},
+            {"__ns": f"/{namespace}"} | ({"__node": get["name"]} if "name" in get else {}),
+        )
         for child in element:
             _check(child)
-            text = self._resolve(child.attrib["value"])
-            parameters[child.attrib["name"]] = (
-                text if child.get("type") == "str" else yaml.safe_load(text)
-            )
+            own = {key: self._resolve(text) for key, text in child.attrib.items()}
+            if child.tag == "remap":
+                remaps[own["from"]] = own["to"]
+            else:
+                parameters[own["name"]] = (
+                    own["value"] if own.get("type") == "str" else yaml.safe_load(own["value"])
+                )
         arguments = [
             self._resolve(word)
             for word in re.findall(r"(?:\$\([^)]*\)|\S)+", element.get("args", ""))
         ]
-        naming = ["-r", f"__node:={get['name']}"] if "name" in get else []
+        rules = [word for old, new in remaps.items() for word in ("-r", f"{old}:={new}")]
         return Process(
-            get["pkg"], get["exec"], get.get("name", get["exec"]), [*arguments, "--ros-args", *naming, *self._ros_arguments], parameters,
+            get["pkg"], get["exec"], get.get("name", get["exec"]), [*arguments, "--ros-args", *rules], parameters,
             float(get.get("respawn_delay", 0)) if self._truth(get.get("respawn", "false")) else None,
             get.get("on_exit") == "shutdown", float(get.get("sigterm_timeout", 5)),
         )  # fmt: skip

@@ -17,7 +17,7 @@ from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.policy import Policy
 from sov_seg.geometry import LEVEL_UP
 from sov_seg.ground.motion import Motion, Support
-from sov_seg.stereo.view import View
+from sov_seg.stereo.view import ERROR_STEP, View, shrink
 from sov_seg.table import Table
 
 _WIDTH, _HEIGHT, _FOCAL_PX, _BASELINE_M = 320, 192, 200.0, 0.3
@@ -46,7 +46,9 @@ def _inputs(name: str, stage: Any, stamp_ns: int, height_m: float) -> tuple[obje
     camera, (rows, columns) = rig.pinhole, np.indices((_HEIGHT, _WIDTH))
     disparity = (np.maximum(rows - 40, 70) * _BASELINE_M / height_m).astype(np.float32)
     depth_m = camera.focal_baseline / disparity
-    view = View(stamp_ns, camera, image, disparity)
+    view = View(
+        stamp_ns, camera, image, disparity, shrink(np.full_like(disparity, 0.1), ERROR_STEP)
+    )
     motion = Motion(np.eye(4), 0.0, np.zeros(3), LEVEL_UP.copy(), height_m, Support.SEEN)
     fused = Fused(stamp_ns, camera, 1, motion, Policy.FULL, False, False, image, depth_m)
     early = {

@@ -19,6 +19,7 @@ from sov_seg.simulation.walk import Walk
 _HALF_WIDTH_M = 2.6
 _BEHIND_M, _BEYOND_M = -10.0, 60.0
 _GOING_M = 0.29
+_RAMP_M = 3.0
 
 
 @dataclass(frozen=True)
@@ -248,33 +249,40 @@ def clear_walk(seed: int, seconds: float, headset: Headset, company: str = "") -
     gait, rng = Gait(seed), np.random.default_rng([seed, 5])
     scene = build_street(seed, gait.speed_m_s * seconds, people=False)
     scene.sunshine = 0.7
-    for x_m in np.arange(rng.uniform(3, 6), gait.speed_m_s * seconds + 6, 7):
-        if rng.random() < 0.5:
-            scene.box(
-                (x_m, x_m + rng.uniform(0.1, 0.5)),
-                (-1.8, 1.8),
-                (-1, 0.002),
-                Surface.PAINT,
-                Standard.pavement,
-                any_colour(rng),
-            )
-        else:
-            # A hump 8% steep, whose sides lie beyond the corridor.
+    profile = list(gait.profile)
+    for x_m in np.arange(rng.uniform(3, 6), gait.speed_m_s * seconds + 6, 11):
+        paint = x_m, x_m + rng.uniform(0.1, 0.5)
+        scene.box(
+            paint, (-1.8, 1.8), (-1, 0.002), Surface.PAINT, Standard.pavement, any_colour(rng)
+        )
+        # Company keeps its height, so it walks on the level.
+        if not company:
+            slope, start_m = rng.uniform(0.04, 0.083), x_m + 1
+            profile += [
+                (start_m, 0),
+                (start_m + _RAMP_M, slope * _RAMP_M),
+                (start_m + 2 * _RAMP_M, 0),
+            ]
             for end in (-1, 1):
-                centre = x_m + 1.5 + end * 0.73, 0, -0.14
+                centre = (
+                    start_m + _RAMP_M * (1 + end / 2) - end * slope * 0.2,
+                    0,
+                    slope * _RAMP_M / 2 - 0.2,
+                )
+                half = _RAMP_M / 2, 1.8, 0.2
                 scene.solids.append(
                     Solid(
                         Shape.BOX,
                         centre,
-                        (0.75, 1.8, 0.2),
+                        half,
                         Surface.SLABS,
                         Standard.pavement,
-                        rotation=(0, end * 0.08, 0),
+                        rotation=(0, end * slope, 0),
                     )
                 )
     if company:
         scene.solids += placed(COMPANY[company](rng), (0, 0, 0), 0, gait.speed_m_s)
-    return Walk(scene, gait, headset, with_depth=False)
+    return Walk(scene, replace(gait, profile=tuple(profile)), headset, with_depth=False)
 
 
 def _cane(rng: Rng) -> list[Solid]:

@@ -9,12 +9,12 @@ from sov_seg.geometry import BODY_FROM_OPTICAL, rigid, rotation_from_rpy, rotati
 
 GRAVITY_M_S2 = 9.81
 _STEP_HZ = 1.8
-_DELTA_S = 1e-3
+_DELTA_S = 0.01
 
 
 @dataclass(frozen=True)
 class Gait:
-    """Along +x over level ground. The defaults are the reference headset's; swings are ± amplitudes."""
+    """Along +x. The defaults are the reference headset's; swings are ± amplitudes."""
 
     seed: int = 0
     speed_m_s: float = 1.2
@@ -24,6 +24,8 @@ class Gait:
     sway_deg: float = 5.0
     glance_deg: float = 40.0
     weave_m: float = 0.12
+    # Corners (x, z) of the ground under the walk, where it is not level.
+    profile: tuple[tuple[float, float], ...] = ((0.0, 0.0),)
 
     def world_from_camera(self, time_s: float) -> Array:
         phases = np.sin(np.arange(1, 9) * (self.seed * 12.9898 + 1)) * 1000
@@ -33,11 +35,12 @@ class Gait:
 
         walking = min(self.speed_m_s, 1.0)
         weave = walking * (self.weave_m * wave(0, 0.07) + 0.015 * wave(1, _STEP_HZ / 2))
-        position = (
-            self.speed_m_s * time_s,
-            weave,
-            self.height_m + walking * self.bob_m * wave(2, _STEP_HZ),
-        )
+        x_m = self.speed_m_s * time_s
+        # The feet are a stride apart, so the head rounds off the ground's corners.
+        ground_m = np.interp(
+            x_m + np.linspace(-0.35, 0.35, 29), *zip(*self.profile, strict=True)
+        ).mean()
+        position = x_m, weave, ground_m + self.height_m + walking * self.bob_m * wave(2, _STEP_HZ)
         # Cubed, the head points ahead most of the time and looks aside briefly.
         yaw = self.glance_deg * wave(3, 0.13) ** 3
         pitch = self.mount_down_deg + self.sway_deg * (

@@ -9,7 +9,7 @@ from sov_seg.kernels import in_parallel, inline, kernel
 from sov_seg.simulation.scene import Solids
 
 NOTHING = -1
-_TILE_PX = 16
+TILE_PX = 16
 _BOX, _CYLINDER = 0, 1
 
 
@@ -88,11 +88,11 @@ def _cast_tiles(
 ) -> None:
     solid, depth_m = hits.solid, hits.depth_m
     height, width = solid.shape
-    for top in range(share * _TILE_PX, height, shares * _TILE_PX):
-        band = _within(rays[top : top + _TILE_PX], order, centre, spans)
-        bottom = min(top + _TILE_PX, height)
-        for left in range(0, width, _TILE_PX):
-            right = min(left + _TILE_PX, width)
+    for top in range(share * TILE_PX, height, shares * TILE_PX):
+        band = _within(rays[top : top + TILE_PX], order, centre, spans)
+        bottom = min(top + TILE_PX, height)
+        for left in range(0, width, TILE_PX):
+            right = min(left + TILE_PX, width)
             for i in _within(rays[top:bottom, left:right], band, centre, spans):
                 ox, oy, oz = hits.origin[i, 0], hits.origin[i, 1], hits.origin[i, 2]
                 m, kind = hits.to_unit[i], shape[i]

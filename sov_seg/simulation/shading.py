@@ -19,10 +19,16 @@ _CLOUDS, _LAST_GROUND = int(Surface.CLOUDS), int(Standard.terrain)
 _BOX, _CYLINDER = int(Shape.BOX), int(Shape.CYLINDER)
 
 
-def shade(solids: Solids, light: Light, world_from_camera: Array, rays: Array, hits: Hits) -> Array:
+def shade(
+    solids: Solids,
+    light: Light,
+    world_from_camera: Array,
+    rays: Array,
+    hits: Hits,
+    pixel_rad: float,
+) -> Array:
     """(H, W, 3) uint8 BGR."""
     image = np.empty((*rays.shape[:2], 3), np.uint8)
-    pixel_rad = float(rays[0, -1, 0] - rays[0, 0, 0]) / rays.shape[1]
     in_parallel(
         _shade_rows, solids, light, world_from_camera, rays, hits, texture_atlas(), pixel_rad, image
     )

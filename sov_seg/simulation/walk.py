@@ -13,8 +13,8 @@ from sov_seg.recordings.recording import Entry, Recording, Truth
 from sov_seg.simulation.gait import Gait
 from sov_seg.simulation.headset import Headset, in_band, measure_depth, rays_of, rectified_from
 from sov_seg.simulation.raycast import cast
+from sov_seg.simulation.rendering import render
 from sov_seg.simulation.scene import Scene
-from sov_seg.simulation.shading import shade
 from sov_seg.simulation.street import build_street
 
 START_NS = 1_000_000_000_000
@@ -74,19 +74,20 @@ class Walk:
         time_s, rig = index / self.fps, self.headset.rig
         labels, depth_m = self._see(rig.left.rectified(), time_s)
         pose = self.gait.world_from_camera(time_s)
+        ground = None if self.gait.profile[1:] else (pose[2, :3], float(pose[2, 3]))
         disparity = np.where(np.isfinite(depth_m), rig.pinhole.focal_baseline / depth_m, np.nan)
         return Truth(
             labels,
             disparity=disparity,
             world_from_camera=pose,
-            ground=(pose[2, :3], float(pose[2, 3])),
+            ground=ground,
         )
 
     def render(self, camera: Camera, time_s: float) -> tuple[Array, Array]:
         """A perfect picture from a camera on the headset, and its labels."""
-        solids, pose, rays = self.scene.at(time_s), self._pose(camera, time_s), rays_of(camera)
-        hits = cast(solids, pose, rays)
-        return shade(solids, self.scene.light, pose, rays, hits), _labels(solids.label, hits.solid)
+        solids = self.scene.at(time_s)
+        image, solid = render(solids, self.scene.light, self._pose(camera, time_s), rays_of(camera))
+        return image, _labels(solids.label, solid)
 
     def _pose(self, camera: Camera, time_s: float) -> Array:
         return self.gait.world_from_camera(time_s) @ rectified_from(camera)

@@ -25,14 +25,14 @@ from sov_seg.stereo.support import GRID_PX, NONE
 
 SUBPIXELS = 32
 
-_RADIUS = 3
+_RADIUS = 4
 _WINDOW = 2 * _RADIUS + 1
 _TILE_WIDTH = LANES - 2 * _RADIUS
 _TILE_HEIGHT = 16
 _TILE = _TILE_HEIGHT * LANES
 _SUPPORT_REACH_PX = 12
 # −log of the prior: a peak around the interpolated disparity on a uniform floor.
-_PRIOR_SLOPE = 40
+_PRIOR_SLOPE = 80
 _PRIOR_REACH_PX = 4
 # Unrelated noise costs about 1.4 times its own texture; a true match costs less.
 _MAX_COST_PER_TEXTURE = 1.15
@@ -41,7 +41,7 @@ _MAX_COST_PER_TEXTURE = 1.15
 def match_dense(descriptors: Descriptors, support: Array, disparities: int) -> Array:
     """Disparity in 1/SUBPIXELS of a pixel, int16, NONE where the eyes disagree."""
     height, width = descriptors.height, descriptors.width
-    prior = np.zeros((height + _TILE_HEIGHT, width + LANES), np.int16)
+    prior = np.zeros(((height + _TILE_HEIGHT) // 2 + 1, width + LANES), np.int16)
     interpolate_prior(support, prior)
     disparity = np.full((height, width), NONE, np.int16)
     in_parallel(_match_bands, descriptors, support, prior, disparities, disparity)
@@ -94,7 +94,7 @@ def _choose_candidates(support: Array, prior: Array, x0: int, y0: int, tried: Ar
                     max(support[row, column] - 2, 0), min(support[row, column] + 3, len(tried))
                 ):
                     tried[d] = True
-    for y in range(y0, y0 + _TILE_HEIGHT, 3):
+    for y in range(y0 // 2, (y0 + _TILE_HEIGHT) // 2, 2):
         for x in range(x0, x0 + _TILE_WIDTH, 5):
             for d in range(max(prior[y, x] - 2, 0), min(prior[y, x] + 3, len(tried))):
                 tried[d] = True
@@ -157,7 +157,9 @@ def _match_bands(
                     at, match = y * LANES, y * span + disparities + x0 - d
                     cost = _across(sums, at)
                     store(costs, d * _TILE + at, cost)
-                    surprise = distance(load(flat_prior, (y0 + y) * prior.shape[1] + x0), candidate)
+                    surprise = distance(
+                        load(flat_prior, (y0 + y) // 2 * prior.shape[1] + x0), candidate
+                    )
                     energy = cost + minimum(surprise, splat(_PRIOR_REACH_PX)) * splat(_PRIOR_SLOPE)
                     energy = where_less(lane_numbers(), splat(columns), energy, highest)
                     so_far = load(best, at)

@@ -41,9 +41,12 @@ class StereoMatcher:
         if np.count_nonzero(support != NONE) < _MIN_SUPPORT_POINTS:
             return np.full(left_grey.shape, np.nan, np.float32)
         disparity = match_dense(descriptors, support, self.max_disparity)
-        cv2.filterSpeckles(disparity, NONE, _SPECKLE_PX, SUBPIXELS)
         _fill_gaps(disparity)
-        return _to_pixels(cv2.medianBlur(disparity, 5))
+        disparity = cv2.medianBlur(disparity, 5)
+        # After the median, one pixel in four is enough to find the speckles.
+        coarse = np.ascontiguousarray(disparity[::2, ::2])
+        cv2.filterSpeckles(coarse, NONE, _SPECKLE_PX // 4, 3 * SUBPIXELS // 2)
+        return _to_pixels(disparity, coarse)
 
 
 @kernel
@@ -63,13 +66,18 @@ def _fill_gaps(disparity: Array) -> None:
 
 
 @kernel
-def _to_pixels(disparity: Array) -> Array:
+def _to_pixels(disparity: Array, coarse: Array) -> Array:
+    """A pixel stands if one of the two coarse pixels on its diagonal is no speckle."""
     pixels = np.empty(disparity.shape, np.float32)
-    source, target = disparity.ravel(), pixels.ravel()
-    for i in range(len(source)):
-        target[i] = (
-            np.float32(source[i]) * np.float32(1 / SUBPIXELS)
-            if source[i] >= 0
-            else np.float32(np.nan)
-        )
+    rows, columns = coarse.shape
+    kept = np.empty(2 * columns, np.bool_)
+    for y in range(len(disparity)):
+        above, below = coarse[y // 2], coarse[min((y + 1) // 2, rows - 1)]
+        for x in range(columns):
+            kept[2 * x] = max(above[x], below[x]) >= 0
+            kept[2 * x + 1] = max(above[x], below[min(x + 1, columns - 1)]) >= 0
+        source, target = disparity[y], pixels[y]
+        for x in range(len(source)):
+            value = np.float32(source[x]) * np.float32(1 / SUBPIXELS)
+            target[x] = value if (source[x] >= 0) & kept[x] else np.float32(np.nan)
     return pixels

@@ -20,3 +20,26 @@ class StereoParameters(Parameters):
         "How the eyes arrive: on two topics, or both on the left one.",
         choices=("separate", "side_by_side", "luma_chroma"),
     )
+    depth_forward_m: float = parameter(
+        0.0,
+        "How far the depth camera sits ahead of the left eye, beyond what its P says.",
+        "m",
+        (-1, 1),
+    )
+    depth_left_m: float = parameter(
+        0.0,
+        "How far the depth camera sits to the left of the left eye, beyond what its P says.",
+        "m",
+        (-1, 1),
+    )
+    depth_up_m: float = parameter(
+        0.0,
+        "How far the depth camera sits above the left eye, beyond what its P says.",
+        "m",
+        (-1, 1),
+    )
+    depth_roll_deg: float = parameter(
+        0.0, "Roll of the depth camera against the left eye.", "deg", (-180, 180)
+    )
+    depth_pitch_deg: float = parameter(0.0, "Its pitch, nose down positive.", "deg", (-180, 180))
+    depth_yaw_deg: float = parameter(0.0, "Its yaw, to the left positive.", "deg", (-180, 180))

@@ -7,12 +7,12 @@ from sov_seg.arrays import Array
 from sov_seg.kernels import kernel
 from sov_seg.stereo.support import GRID_PX, NONE
 
-_MAX_SKIPPED_CELLS = 3
+_MAX_SKIPPED_CELLS = 4
 _BORDER_STEP_CELLS = 8
 
 
 def interpolate_prior(support: Array, prior: Array) -> None:
-    """Write the whole-pixel prior into `prior`, int16 and at least as large as the image."""
+    """Write the whole-pixel prior of every other row into the int16 array `prior`."""
     vertices = _vertices(support)
     rows, columns = np.nonzero(vertices != NONE)
     triangulation = cv2.Subdiv2D((0, 0, vertices.shape[1], vertices.shape[0]))
@@ -72,7 +72,8 @@ def _rasterise(triangles: Array, vertices: Array, prior: Array) -> None:
         along = ((d[1] - d[0]) * (y[2] - y[0]) - (d[2] - d[0]) * (y[1] - y[0])) / area
         down = ((d[2] - d[0]) * (x[1] - x[0]) - (d[1] - d[0]) * (x[2] - x[0])) / area
         top, bottom = int(min(y[0], y[1], y[2])), int(max(y[0], y[1], y[2]))
-        for v in range(max(top, 0), min(bottom + 1, prior.shape[0])):
+        for line in range(max(top + 1, 0) // 2, min(bottom // 2 + 1, prior.shape[0])):
+            v = 2 * line
             first, last = 1e9, -1e9
             for a, b in ((0, 1), (1, 2), (2, 0)):
                 if y[a] != y[b] and (v - y[a]) * (v - y[b]) <= 0:
@@ -80,4 +81,4 @@ def _rasterise(triangles: Array, vertices: Array, prior: Array) -> None:
                     first, last = min(first, crossing), max(last, crossing)
             start = d[0] + down * (v - y[0]) - along * x[0] + 0.5
             for u in range(max(int(np.ceil(first)), 0), min(int(last) + 1, prior.shape[1])):
-                prior[np.uintp(v), np.uintp(u)] = np.int16(start + along * u)
+                prior[np.uintp(line), np.uintp(u)] = np.int16(start + along * u)

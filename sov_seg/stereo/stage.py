@@ -6,13 +6,15 @@ import numpy as np
 from sov_seg.arrays import Array
 from sov_seg.conditions import Condition
 from sov_seg.frames import Frame, to_grey
+from sov_seg.geometry import mounted
 from sov_seg.stage import Stage
 from sov_seg.stereo.alignment import misalignment
 from sov_seg.stereo.depth_camera import TOO_NEAR_M, register_depth
 from sov_seg.stereo.elas import StereoMatcher
 from sov_seg.stereo.parameters import StereoParameters
 from sov_seg.stereo.rectification import rectify
-from sov_seg.stereo.view import View, is_dark
+from sov_seg.stereo.uncertainty import BEST_ERROR_PX, disparity_error
+from sov_seg.stereo.view import ERROR_STEP, View, is_dark, shrink
 from sov_seg.timeline import Timeline
 
 _MIN_DEPTH_SHARE = 0.05
@@ -28,6 +30,11 @@ class Stereo(Stage):
         self._parameters = parameters
         self._matcher = StereoMatcher(parameters.max_disparity)
         self._timeline = Timeline()
+        p = parameters
+        self._depth_mounting = mounted(
+            (p.depth_roll_deg, p.depth_pitch_deg, p.depth_yaw_deg),
+            (p.depth_forward_m, p.depth_left_m, p.depth_up_m),
+        )
         self.reset()
 
     def reset(self) -> None:
@@ -50,10 +57,15 @@ class Stereo(Stage):
         disparity = None if dark or self.mode == "depth" else self._match(grey, frame)
         if disparity is None:
             disparity = np.full(grey.shape, np.nan, np.float32)
+        error_px = disparity_error(grey)
         if frame.depth and (self.mode != "stereo" or np.isneginf(frame.depth.depth_m).any()):
             measured = register_depth(
-                frame.depth, camera, 1.01 * TOO_NEAR_M if self.mode == "stereo" else np.inf
+                frame.depth,
+                camera,
+                self._depth_mounting,
+                1.01 * TOO_NEAR_M if self.mode == "stereo" else np.inf,
             )
+            error_px[np.isfinite(shrink(measured, ERROR_STEP))] = BEST_ERROR_PX
             # Where they disagree, the nearer is the safe one; elsewhere the depth camera is finer.
             disparity = np.where(
                 np.isnan(measured) | (disparity > 1.25 * measured), disparity, measured
@@ -64,7 +76,7 @@ class Stereo(Stage):
         if np.isfinite(disparity[::4, ::4]).mean() < _MIN_DEPTH_SHARE:
             self._explain_missing_depth(frame, grey, dark)
         image = left if left.ndim == 3 else cv2.cvtColor(left, cv2.COLOR_GRAY2BGR)
-        return View(frame.stamp_ns, camera, image, disparity)
+        return View(frame.stamp_ns, camera, image, disparity, error_px)
 
     def _choose_mode(self, frame: Frame, dark: bool) -> str:
         if self._parameters.mode != "auto":

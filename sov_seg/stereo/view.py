@@ -8,6 +8,7 @@ import numpy as np
 from sov_seg.arrays import Array
 from sov_seg.camera import Pinhole
 
+ERROR_STEP = 4
 _DARK_LEVEL = 20
 _BRIGHT_SHARE = 0.05
 
@@ -18,6 +19,7 @@ class View:
     camera: Pinhole
     image: Array  # (H, W, 3) uint8 BGR: the rectified left eye
     disparity: Array  # (H, W) float32 pixels, NaN where there is none
+    error_px: Array  # float32: the likely error of the disparity in each block of ERROR_STEP pixels
 
     def points_at(self, pixels: Array) -> Array:
         """(N, 3) in the camera's axes, for indices into the flattened image."""

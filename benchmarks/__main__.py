@@ -1,0 +1,46 @@
+"""python -m benchmarks: prints Markdown tables. Run nothing else meanwhile."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks import commands, graph, hazards, soak, stages
+
+SPEED = ["peers", "stages", "commands", "graph"]
+
+parser = argparse.ArgumentParser(prog="./run.sh benchmark", description=__doc__)
+parser.add_argument(
+    "parts",
+    nargs="*",
+    metavar="PART",
+    help=f"any of {', '.join(SPEED)} (the default), soak and hazards",
+)
+parser.add_argument("--minutes", type=float, default=20, help="length of the soak")
+parser.add_argument(
+    "--baseline", type=float, default=0.12, help="of the headset in the hazard scenes, in metres"
+)
+parser.add_argument("--approaches", type=int, default=17, help="for each of the 12 hazard scenes")
+parser.add_argument(
+    "--walks", type=int, default=2, help="of 25 m, alone and with each kind of company"
+)
+arguments = parser.parse_args()
+if unknown := set(arguments.parts) - {*SPEED, "soak", "hazards"}:
+    parser.error(f"unknown parts: {', '.join(unknown)}")
+
+with tempfile.TemporaryDirectory() as scratch:
+    for part in arguments.parts or SPEED:
+        if part == "peers" and "SOV_SEG_DATA" not in os.environ:
+            print("The peers are raced on real frames: set SOV_SEG_DATA.")
+        elif part == "peers":
+            from benchmarks import peers
+
+            peers.run(Path(os.environ["SOV_SEG_DATA"]))
+        elif part == "stages":
+            stages.run()
+        elif part == "soak":
+            soak.run(arguments.minutes)
+        elif part == "hazards":
+            hazards.run(arguments.baseline, arguments.approaches, arguments.walks)
+        else:
+            {"commands": commands, "graph": graph}[part].run(Path(scratch))

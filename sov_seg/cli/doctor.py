@@ -1,0 +1,78 @@
+"""sov-seg doctor"""
+
+import os
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from sov_seg.cli.options import (
+    INPUT_HELP,
+    add_config_options,
+    add_input_options,
+    config_of,
+    recording_of,
+    within,
+)
+from sov_seg.config import Config
+from sov_seg.doctor.finding import Finding
+from sov_seg.doctor.rig import check_rig
+from sov_seg.doctor.streams import check_streams
+from sov_seg.errors import InputError
+from sov_seg.recordings.opening import is_bag
+from sov_seg.ros.launch_file import Launch
+from sov_seg.ros.launcher import require_ros
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "input",
+        nargs="?",
+        type=Path,
+        metavar="INPUT",
+        help=f"{INPUT_HELP}; without it, the live topics",
+    )
+    parser.add_argument(
+        "--seconds",
+        type=within(1, 60),
+        default=5.0,
+        help="how long to listen (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--remap",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FROM:=TO",
+        help="the live topics' names, such as left/image_raw:=/cam0/image_raw",
+    )
+    add_input_options(parser)
+    add_config_options(parser, model=False)
+
+
+def execute(arguments: Namespace) -> int:
+    failed = False
+    for finding in _examine(arguments, config_of(arguments)):
+        print(finding, flush=True)
+        failed |= finding.verdict == "FAIL"
+    print("Not fit for a walk." if failed else "No fault was found.")
+    return int(failed)
+
+
+def _examine(arguments: Namespace, config: Config) -> Iterator[Finding]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = arguments.input or Path(folder) / "live_topics"
+        if not arguments.input:
+            require_ros()
+            if wrong := [remap for remap in arguments.remap if ":=" not in remap]:
+                raise InputError(f"{wrong[0]!r} is not a remap; write FROM:=TO")
+            os.environ.update(Launch.read({}).environment)
+            from sov_seg.ros.listening import listen
+
+            yield from listen(path, arguments.seconds, arguments.remap)
+        try:
+            if is_bag(path):
+                yield from check_streams(path)
+            yield from check_rig(recording_of(path, arguments, config), config)
+        except InputError as error:
+            yield Finding("FAIL", "input", str(error).replace(f"{folder}/", ""))

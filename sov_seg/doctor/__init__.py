@@ -1,0 +1,1 @@
+"""Checks a rig before a walk. Each finding comes with its remedy."""

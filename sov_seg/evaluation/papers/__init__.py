@@ -1,0 +1,1 @@
+"""The experiments of the two papers, on the data at hand."""

@@ -1,0 +1,56 @@
+"""Sensor messages as drivers send them, and bags of them as other tools write them."""
+
+from types import SimpleNamespace
+
+import numpy as np
+from rosbags import rosbag1, rosbag2
+from rosbags.typesys import Stores, get_typestore
+
+from sov_seg.recordings.serialising import serialise, typestore
+
+
+def image(pixels, encoding, padding=0, big_endian=False, stamp_ns=0):
+    pixels = pixels.byteswap() if big_endian else pixels
+    rows = np.pad(
+        np.ascontiguousarray(pixels).view(np.uint8).reshape(len(pixels), -1), ((0, 0), (0, padding))
+    )
+    header = SimpleNamespace(stamp=SimpleNamespace(sec=stamp_ns // 10**9, nanosec=stamp_ns % 10**9))
+    return SimpleNamespace(
+        header=header,
+        height=len(pixels),
+        width=pixels.shape[1],
+        encoding=encoding,
+        is_bigendian=big_endian,
+        step=rows.shape[1],
+        data=rows.ravel(),
+    )
+
+
+def messages_of(frames):
+    return [
+        (f"/{topic}", typestore().deserialize_cdr(data, kind))
+        for frame in frames
+        for topic, kind, _, data in serialise(frame)
+    ]
+
+
+def write_bag(path, messages, storage="mcap", compression=None):
+    ros1 = storage == "ros1"
+    writer = (
+        rosbag1.Writer(path)
+        if ros1
+        else rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
+    )
+    if compression:
+        writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
+    store, links = get_typestore(Stores.ROS1_NOETIC) if ros1 else typestore(), {}
+    with writer:
+        for order, (topic, message) in enumerate(messages):
+            kind = message.__msgtype__
+            if topic not in links:
+                links[topic] = writer.add_connection(topic, kind, typestore=store)
+            data = typestore().serialize_cdr(message, kind)
+            writer.write(
+                links[topic], order + 1, typestore().cdr_to_ros1(data, kind) if ros1 else data
+            )
+    return path
