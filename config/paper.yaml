@@ -3,6 +3,9 @@
 /**/classifier:
   ros__parameters:
     model: paper
+    min_confidence: 0.3
+    ground_odds: 1.0
+    raised_ground_odds: 1.0
 /**/correction:
   ros__parameters:
     majority_vote: true

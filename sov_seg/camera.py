@@ -118,6 +118,8 @@ class Camera:
                     f"calibration field {name} must hold {size} finite numbers: {values}"
                 )
         k, d, r, p = (values if any(values) else () for values in given.values())
+        if model == "equidistant" and k:
+            d = given["D"]  # a fisheye lens bends the image even when these are all zero
         if not k and (d or not p):
             raise InputError("calibration field K is all zeros: this camera is not calibrated")
         k = k or numbers(np.reshape(p, (3, 4))[:, :3])

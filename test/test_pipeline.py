@@ -94,7 +94,7 @@ def test_a_policy_thins_out_labels_and_never_hazards(model, pipeline, frames, po
     np.testing.assert_array_equal(
         thinned.surroundings.free_space.ranges_m, full.surroundings.free_space.ranges_m
     )
-    far = full.view.camera.focal_baseline / full.view.disparity > 25
+    far = full.view.disparity < full.view.camera.focal_baseline / 25
     assert ((thinned.labels[far] == 0).mean() > 0.9) == (policy in ("near_only", "one_layer"))
     assert (thinned.labels.max() >= 200) == (policy == "one_layer")
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED
+from sov_seg.classes import GROUND, UNDECIDED, ClassSet
 from sov_seg.classifier.parameters import ClassifierParameters
 from sov_seg.classifier.votes import Votes
 from sov_seg.correction.majority_vote import majority_vote
@@ -14,6 +14,8 @@ from sov_seg.fusion.policy import Policy
 from sov_seg.model import Model
 from sov_seg.stage import Stage
 from sov_seg.table import Table
+
+_RAISED_M, _GROUND_SLOPE = 0.2, 0.02
 
 
 class Classifier(Stage):
@@ -47,17 +49,17 @@ class Classifier(Stage):
             if table["depth_share"].any() or not model.classes.is_standard
             else 0.0
         )
+        trust = self._trust_in_ground(table)[rows, None]
         by_forest = model.layers.first.predict(samples)
-        group_shares = _blend(by_forest, network @ membership, weight)
+        group_shares = _doubt_ground(_blend(by_forest, network @ membership, weight), model.classes.of_groups, trust)
         groups = group_shares.argmax(axis=1)
         if self._parameters.majority_vote and superpixels.policy < Policy.NO_CORRECTIONS:
             groups = self._vote_on_groups(superpixels, rows, group_shares)
         if one_layer:
             shares[rows], columns = group_shares, groups
         else:
-            shares[rows] = _blend(
-                model.layers.class_shares(samples, by_forest, model.classes), network, weight
-            )
+            by_layers = model.layers.class_shares(samples, by_forest, model.classes)
+            shares[rows] = _doubt_ground(_blend(by_layers, network, weight), classes, trust)
             columns = ((shares[rows] + 1) * membership.T[groups]).argmax(axis=1)
         labels[rows] = np.where(self._decided(shares[rows]), classes.ids[columns], UNDECIDED)
         return Votes.of(table, labels, shares, classes)
@@ -69,6 +71,12 @@ class Classifier(Stage):
         if p.near_only or policy >= Policy.NEAR_ONLY:
             rows &= table["depth_m"] <= p.near_range_m
         return rows
+
+    def _trust_in_ground(self, table: Table) -> Array:
+        """Calling an obstacle ground is the dangerous mistake, above all where it is seen to stand up."""
+        p = self._parameters
+        allowed_m = _RAISED_M + _GROUND_SLOPE * table["depth_m"] + 2 * table["height_error_m"]
+        return np.where(table["height_m"] > allowed_m, p.raised_ground_odds, p.ground_odds)
 
     def _decided(self, shares: Array) -> Array:
         """The paper's other two ways: no class has enough votes, or two have about as many."""
@@ -95,3 +103,8 @@ def _blend(by_forest: Array, by_network: Array, forest_weight: float) -> Array:
     """The forests correct the network as far as training found them worth trusting."""
     mixed = forest_weight * by_forest + (1 - forest_weight) * by_network
     return np.where(np.isnan(mixed), by_forest, mixed)
+
+
+def _doubt_ground(shares: Array, classes: ClassSet, odds: Array) -> Array:
+    weighted = shares * np.where(np.isin(classes.ids, classes.ids_within(GROUND)), odds, 1)
+    return weighted / np.maximum(weighted.sum(axis=1, keepdims=True), 1e-9)

@@ -23,12 +23,10 @@ def graph_cut(
 ) -> Array:
     """`evidence` is (h, w, classes) uint8. Undecided pixels stay so, and pull on no neighbour."""
     columns = classes.columns()[labels].astype(np.int8)
-    weights = (parameters.cut_smoothness * cues(labels, evidence, parameters, step)).astype(
-        np.float32
-    )
     near = np.ones((2 * _REACH_PX + 1,) * 2, np.uint8)
     changed = np.ones(labels.shape, np.uint8)
     for _ in range(parameters.cut_iterations):
+        weights = np.float32(parameters.cut_smoothness) * cues(labels, evidence, parameters, step).astype(np.float32)
         # After the first round, nothing can improve far from where something changed.
         open_to_change, changed = (
             (cv2.dilate(changed, near) > 0) & (columns >= 0),
@@ -46,7 +44,10 @@ def graph_cut(
                     )
                 ]
                 columns.ravel()[switched], changed.ravel()[switched] = alpha, 1
-    return np.where(columns >= 0, classes.ids[columns], np.uint8(UNDECIDED))
+        labels = np.append(classes.ids, np.uint8(UNDECIDED))[columns]
+        if not changed.any():
+            break
+    return labels
 
 
 def cues(labels: Array, evidence: Array, parameters: CorrectionParameters, step: int) -> Array:

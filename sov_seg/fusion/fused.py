@@ -16,7 +16,7 @@ class Fused:
     motion: Motion
     policy: Policy
     skipped: bool  # nothing in this frame is to be labelled
-    dark: bool
+    dark: bool  # or blank: the image tells nothing
     image: Array  # (h, w, 3) uint8 BGR
     depth_m: Array  # (h, w) float32 of the confident points, NaN elsewhere
 

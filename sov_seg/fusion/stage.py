@@ -9,12 +9,13 @@ from sov_seg.fusion.parameters import FusionParameters
 from sov_seg.fusion.policy import Policy
 from sov_seg.ground.motion import Motion
 from sov_seg.stage import Stage
-from sov_seg.stereo.view import View, is_dark, shrink, shrink_disparity
+from sov_seg.stereo.view import View, is_blank, is_dark, shrink, shrink_disparity
 from sov_seg.timeline import Timeline
 
 _SLOW_M_S = 0.2
 _STILL_SHARE = 0.01
 _LONGEST_SKIP_S = 0.25
+_NO_DEPTH_SHARE = 0.95
 
 
 class Fusion(Stage):
@@ -52,6 +53,7 @@ class Fusion(Stage):
         self.findings = (
             {Condition.OVERLOADED: f"labelling is at level {policy.name.lower()}"} if policy else {}
         )
+        dark = is_dark(image) or (np.isnan(depth_m[::4, ::4]).mean() > _NO_DEPTH_SHARE and is_blank(image))
         return Fused(
             view.stamp_ns,
             view.camera,
@@ -59,7 +61,7 @@ class Fusion(Stage):
             motion,
             policy,
             bool(skipped),
-            is_dark(image),
+            dark,
             image,
             depth_m,
         )

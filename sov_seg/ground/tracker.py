@@ -82,7 +82,9 @@ class GroundTracker:
             if plane is None or self._has_stepped(plane, found):
                 plane, self.seen = found, True
             if self._walked_m >= _STRIDE_M:
-                self._heights_m.append(up_and_height(found)[1])
+                # Before a kerb only the road is in view, and the carried plane is the true one.
+                heights_m = (up_and_height(own)[1] for own in (plane, found))
+                self._heights_m.append(min(heights_m, key=lambda h: abs(h - self._parameters.camera_height_m)))
                 self._walked_m = 0.0
         self._unseen_s = 0.0 if self.seen else self._unseen_s + elapsed_s
         self.plane = plane if self._unseen_s <= self._parameters.max_carry_s else None

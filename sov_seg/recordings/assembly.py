@@ -88,7 +88,7 @@ class Assembler:
     def missing_calibration(self, shot: Shot) -> list[str]:
         """The image topics whose CameraInfo has not come."""
         needed = [role for role in shot.images if role == "depth" or not self.calibration]
-        return [self.topics[role] for role in needed if role not in self._infos]
+        return [self.topics.get(role, role) for role in needed if role not in self._infos]
 
     def frame(self, shot: Shot) -> Frame:
         if missing := self.missing_calibration(shot):
@@ -127,7 +127,7 @@ class Assembler:
         info = next(
             (info for info in reversed(infos) if stamp_ns(info) == shot.stamp_ns), infos[-1]
         )
-        return decode_camera(info, is_rectified(self.topics[role]))
+        return decode_camera(info, is_rectified(self.topics.get(role, "")))
 
     def _depth(self, shot: Shot) -> DepthImage | None:
         def gap_ns(message: Any) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
@@ -46,7 +47,7 @@ class Calibration:
                 self._rigs[size] = self._parse(size)
             except KeyError as error:
                 raise InputError(f"{self._name}: the field {error} is missing") from error
-            except (ValueError, TypeError) as error:
+            except (ValueError, TypeError, ArithmeticError, cv2.error) as error:
                 raise InputError(f"{self._name}: {error}") from error
         return self._rigs[size]
 

@@ -37,7 +37,7 @@ def read_control_points(path: Path) -> dict[str, Array]:
 
 def match_features(image: Array, reference: Array) -> Array | None:
     """`reference_from_image` by SIFT, which stands in for the paper's SURF. None if too few agree."""
-    sift = cv2.SIFT_create(1500, contrastThreshold=0.02)
+    sift = cv2.SIFT_create(4000, contrastThreshold=0.02)
     (points, descriptors), (targets, wanted) = (
         sift.detectAndCompute(grey, None) for grey in (image, reference)
     )
@@ -54,6 +54,6 @@ def match_features(image: Array, reference: Array) -> Array | None:
     if len(matches) < _MIN_MATCHES:
         return None
     homography, inliers = cv2.findHomography(
-        matches[:, 0], matches[:, 1], cv2.RANSAC, _MAX_ERROR_PX
+        matches[:, 0], matches[:, 1], cv2.USAC_ACCURATE, _MAX_ERROR_PX
     )
     return homography if homography is not None and inliers.sum() >= _MIN_MATCHES else None

@@ -14,13 +14,12 @@ from sov_seg.stereo.elas import StereoMatcher
 from sov_seg.stereo.parameters import StereoParameters
 from sov_seg.stereo.rectification import rectify
 from sov_seg.stereo.uncertainty import BEST_ERROR_PX, disparity_error
-from sov_seg.stereo.view import ERROR_STEP, View, is_dark, shrink
+from sov_seg.stereo.view import ERROR_STEP, View, is_blank, is_dark, shrink
 from sov_seg.timeline import Timeline
 
 _MIN_DEPTH_SHARE = 0.05
 # A structured-light camera fills most of its image only indoors. Two levels keep it from dithering.
 _ENTER_INDOORS, _LEAVE_INDOORS = 0.7, 0.5
-_BLANK_CONTRAST = 3.0
 _RECHECK_SOUND_S, _RECHECK_DOUBTFUL_S = 5.0, 0.5
 
 
@@ -106,10 +105,9 @@ class Stereo(Stage):
         return self._matcher.compute(left, right)
 
     def _explain_missing_depth(self, frame: Frame, grey: Array, dark: bool) -> None:
-        coarse = cv2.resize(grey, (32, 16), interpolation=cv2.INTER_AREA)
         if dark:
             self.findings[Condition.DARK] = "too dark to see, or the lens is covered"
-        elif np.abs(cv2.Laplacian(coarse, cv2.CV_32F)).mean() < _BLANK_CONTRAST:
+        elif is_blank(grey):
             self.findings[Condition.COVERED] = (
                 "the image is blank: a covered lens, glare or a plain wall"
             )

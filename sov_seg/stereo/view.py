@@ -11,6 +11,7 @@ from sov_seg.camera import Pinhole
 ERROR_STEP = 4
 _DARK_LEVEL = 20
 _BRIGHT_SHARE = 0.05
+_BLANK_CONTRAST = 3.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ class View:
 
 def is_dark(image: Array) -> bool:
     return bool(np.mean(image[::8, ::8] > _DARK_LEVEL) < _BRIGHT_SHARE)
+
+
+def is_blank(image: Array) -> bool:
+    """A covered lens, glare or a plain wall. Averaging removes the noise first."""
+    coarse = cv2.resize(image[::2, ::2], (32, 16), interpolation=cv2.INTER_AREA)
+    return bool(np.abs(cv2.Laplacian(coarse, cv2.CV_32F)).mean() < _BLANK_CONTRAST)
 
 
 def shrink(image: Array, step: int) -> Array:

@@ -31,7 +31,7 @@ from sov_seg.training.recipes import Recipe
 from sov_seg.training.samples import Sample, majority
 
 _FOLDS = 3
-_FOREST_WEIGHTS = (0.2, 0.35, 0.5, 0.65, 0.8, 1.0)
+_FOREST_WEIGHTS = (0.25, 0.5, 0.7, 0.85, 1.0)
 _MAX_ROWS_PER_CLASS = 15_000
 _SIMULATED_ROWS_PER_CLASS = 2500
 _BLANKED_SHARE = 0.25

@@ -19,7 +19,7 @@ class Recipe:
 
 
 RECIPES = {
-    "default": Recipe("default", "full", Growth(24, 16, 12), Growth(40, 15, 2), 0.7, True, 40),
+    "default": Recipe("default", "full", Growth(24, 16, 12), Growth(40, 15, 2), 0.3, True, 40),
     "paper": Recipe("paper", "paper"),
     "letham": Recipe("letham", "", simulated_streets=12),
 }

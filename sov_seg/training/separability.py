@@ -16,7 +16,12 @@ _SEPARABLE = 0.85
 
 def correlations(samples: Array) -> Array:
     """Pearson's r between the features, each pair over the rows that have both."""
-    return np.ma.corrcoef(np.ma.masked_invalid(samples), rowvar=False).filled(np.nan)
+    matrix = np.eye(samples.shape[1])
+    for a, b in combinations(range(len(matrix)), 2):
+        both = samples[:, [a, b]][np.isfinite(samples[:, [a, b]]).all(axis=1)]
+        varied = len(both) and np.ptp(both, axis=0).all()
+        matrix[a, b] = matrix[b, a] = np.corrcoef(both.T)[0, 1] if varied else np.nan
+    return matrix
 
 
 def rank_sum_tests(samples: Array, targets: Array, classes: int) -> dict[tuple[int, int], Array]:

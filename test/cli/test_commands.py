@@ -139,7 +139,7 @@ def test_convert_keeps_frames_and_truth_and_never_overwrites(small_bag, tmp_path
 def test_evaluate_prints_each_part_of_the_ablation(bag, capsys):
     assert sov_seg("evaluate", bag, "--ablation", "--json") == 0
     columns = json.loads(capsys.readouterr().out)
-    assert list(columns) == ["network", "+ forests", "+ correction", "+ smoothing"]
+    assert list(columns) == ["network", "+ geometry, forests", "+ correction", "+ smoothing"]
     assert columns["+ smoothing"]["flicker_percent"] < columns["+ correction"]["flicker_percent"]
     assert columns["+ smoothing"]["ground_within_1deg_3cm_percent"] == 100
 
