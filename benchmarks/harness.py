@@ -63,7 +63,7 @@ class Graph:
         self.listen("sov_seg/status", DiagnosticStatus)
 
     def __enter__(self) -> "Graph":
-        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115 (it is read after the graph has ended)
+        self._log = tempfile.NamedTemporaryFile()
         self.started_s = time.monotonic()
         self.process = subprocess.Popen(
             [SOV_SEG, "launch", *self._arguments],

@@ -1,6 +1,7 @@
 """Each hot stage beside the stock parts that do its job, at 796×388 on real frames."""
 
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -38,12 +39,20 @@ def sgbm(left: Array, right: Array) -> Array:
     return _SGBM.compute(left, right).astype(np.float32) / 16
 
 
+@cache
+def _fast_slic_for(shape: tuple[int, ...]) -> SlicAvx2:
+    return SlicAvx2(num_components=SUPERPIXELS, compactness=10)
+
+
+def _fast_slic(image: Array) -> Array:
+    return _fast_slic_for(image.shape).iterate(image)
+
+
 def libelas(left: Array, right: Array) -> Array:
-    parameters = elas.Elas_parameters()
-    parameters.disp_max = 127
-    disparities = np.empty((2, *left.shape), np.float32)
-    elas.Elas(parameters).process_stereo(left, right, *disparities)
-    return disparities[0]
+    matcher = elas.Elas()
+    matcher.set_preset(elas.PRESET_ROBOTICS)
+    matcher.disp_max = 127
+    return np.asarray(matcher.process(left, right)[0])
 
 
 def at_headset_size(frame: Frame) -> Frame:
@@ -91,7 +100,7 @@ def _stereo(val: list, frames: list[Frame]) -> None:
         score = DisparityScore()
         for frame, truth in val:
             found = match(to_grey(frame.left), to_grey(frame.right))
-            score.add(np.where(found >= 0, found, np.nan), truth.disparity)
+            score.add(np.where(found > 0, found, np.nan), truth.disparity)
         runners[name] = (
             median_ms(match, pairs),
             "D1 {:.1f}%, density {:.0f}%".format(*score.figures().values()),
@@ -102,9 +111,7 @@ def _stereo(val: list, frames: list[Frame]) -> None:
 def _superpixels(val: list, frames: list[Frame]) -> None:
     cutters = {
         "ours": lambda image: slic(cv2.cvtColor(image, cv2.COLOR_BGR2Lab), SUPERPIXELS, 10.0)[0],
-        "fast-slic": lambda image: SlicAvx2(num_components=SUPERPIXELS, compactness=10).iterate(
-            np.ascontiguousarray(image[..., ::-1])
-        ),
+        "fast-slic": lambda image: _fast_slic(np.ascontiguousarray(image[..., ::-1])),
         "scikit-image": lambda image: skimage_slic(image[..., ::-1], SUPERPIXELS, 10),
     }
     runners = {}
@@ -217,13 +224,7 @@ def _pipeline(data: Path, learner: RandomForestClassifier) -> None:
         depth_m = camera.focal_baseline / np.maximum(
             sgbm(to_grey(frame.left), to_grey(frame.right)), 0.5
         )
-        segments = (
-            SlicAvx2(num_components=SUPERPIXELS, compactness=10)
-            .iterate(frame.left)
-            .ravel()
-            .astype(np.intp)
-            % 65535
-        )
+        segments = _fast_slic(frame.left).ravel().astype(np.intp) % 65535
         x, y, z = (camera.rays() * depth_m[..., None]).reshape(-1, 3).T
         _, a, b = cv2.cvtColor(frame.left, cv2.COLOR_BGR2Lab).reshape(-1, 3).T
         means = np.array(

@@ -38,9 +38,11 @@ class _Loader(yaml.SafeLoader):
         return node
 
 
-_Loader.add_constructor(
-    "tag:yaml.org,2002:opencv-matrix", lambda loader, node: loader.construct_yaml_map(node)
-)
+def _as_mapping(loader: _Loader, node: Any) -> Any:
+    return loader.construct_mapping(node, deep=True)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _as_mapping)
 
 
 def read_text(path: Path) -> str:

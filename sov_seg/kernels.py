@@ -4,9 +4,15 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+
+from sov_seg.caching import home, provide_folder
+
+provide_folder("NUMBA_CACHE_DIR", Path(__file__).parent, home())
+numba.config.reload_config()
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -109,7 +109,7 @@ def _parse(arrays: dict[str, Array]) -> Model:
     header = json.loads(arrays["header"].tobytes())
     if header["format_version"] != FORMAT_VERSION:
         raise InputError(
-            f"its format is version {header['format_version']}, and this release reads {FORMAT_VERSION}; upgrade sov_seg"
+            f"its format is version {header['format_version']}, not {FORMAT_VERSION}; upgrade sov_seg"
         )
     classes, features = ClassSet.from_dict(header["classes"]), tuple(header["features"])
     if unknown := set(features) - set(FEATURE_SETS["full"]):

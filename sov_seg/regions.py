@@ -7,11 +7,11 @@ from sov_seg.kernels import inline, kernel
 
 
 @inline
-def find_root(parents: Array, item: int) -> int:
+def find_root(parents: Array, item: int | np.integer) -> int:
     while parents[item] != item:
         parents[item] = parents[parents[item]]
         item = parents[item]
-    return item
+    return int(item)
 
 
 @kernel

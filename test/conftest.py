@@ -51,3 +51,8 @@ def small_bag(small_walk, tmp_path_factory):
     folder = tmp_path_factory.mktemp("small_walk") / "bag"
     write_bag(small_walk.recording(2), folder)
     return folder
+
+
+def pytest_collection_modifyitems(items):
+    """The graph goes last, when the other tests have compiled its kernels."""
+    items.sort(key=lambda item: item.path.parent.name == "ros")

@@ -19,8 +19,12 @@ class ClassifierParameters(VoteParameters):
     min_depth_share: float = parameter(
         0.0, "Undecided if less of a superpixel than this has confident depth.", "", (0, 1)
     )
-    ground_odds: float = parameter(0.4, "Scales the votes for ground. Lower calls fewer obstacles ground.", "", (0.01, 1))
-    raised_ground_odds: float = parameter(0.05, "The same where the depth shows a superpixel well above the ground.", "", (0.01, 1))
+    ground_odds: float = parameter(
+        0.4, "Scales the votes for ground. Lower calls fewer obstacles ground.", "", (0.01, 1)
+    )
+    raised_ground_odds: float = parameter(
+        0.05, "The same where the depth shows a superpixel well above the ground.", "", (0.01, 1)
+    )
     near_only: bool = parameter(False, "Classify only the superpixels within `near_range_m`.")
     near_range_m: float = parameter(
         10.0, "How far near reaches, also for the governor.", "m", (1, 100)

@@ -51,7 +51,9 @@ class Classifier(Stage):
         )
         trust = self._trust_in_ground(table)[rows, None]
         by_forest = model.layers.first.predict(samples)
-        group_shares = _doubt_ground(_blend(by_forest, network @ membership, weight), model.classes.of_groups, trust)
+        group_shares = _doubt_ground(
+            _blend(by_forest, network @ membership, weight), model.classes.of_groups, trust
+        )
         groups = group_shares.argmax(axis=1)
         if self._parameters.majority_vote and superpixels.policy < Policy.NO_CORRECTIONS:
             groups = self._vote_on_groups(superpixels, rows, group_shares)

@@ -144,7 +144,7 @@ def execute(arguments: Namespace) -> None:
         [(name, str(count), f"{weight:.2f}") for name, count, weight in rows],
     )
     print(
-        f"Wrote {arguments.out} from {len(samples)} frames; the forests' weight against the network is {model.forest_weight:g}."
+        f"Wrote {arguments.out} from {len(samples)} frames. The forests' weight is {model.forest_weight:g}."
     )
 
 

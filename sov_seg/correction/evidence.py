@@ -49,6 +49,6 @@ def strongest(evidence: Array) -> tuple[Array, Array]:
             # The column rides in the low byte, so that the loop needs no branch.
             key = 0
             for c in range(evidence.shape[2]):
-                key = max(key, np.int64(evidence[v, u, c]) << 8 | c)
+                key = max(key, int(evidence[v, u, c]) << 8 | c)
             columns[v, u], best[v, u] = key & 255, key >> 8
     return columns, best

@@ -26,13 +26,15 @@ def graph_cut(
     near = np.ones((2 * _REACH_PX + 1,) * 2, np.uint8)
     changed = np.ones(labels.shape, np.uint8)
     for _ in range(parameters.cut_iterations):
-        weights = np.float32(parameters.cut_smoothness) * cues(labels, evidence, parameters, step).astype(np.float32)
+        weights = np.float32(parameters.cut_smoothness) * cues(
+            labels, evidence, parameters, step
+        ).astype(np.float32)
         # After the first round, nothing can improve far from where something changed.
         open_to_change, changed = (
             (cv2.dilate(changed, near) > 0) & (columns >= 0),
             np.zeros_like(changed),
         )
-        for alpha in np.flatnonzero(np.bincount(columns.ravel() + 1)[1:]):
+        for alpha in np.flatnonzero(np.bincount(columns.ravel() + 1)[1:]).tolist():
             own = columns == alpha
             pixels = np.flatnonzero(
                 cv2.dilate(own.view(np.uint8), near).view(bool) & ~own & open_to_change

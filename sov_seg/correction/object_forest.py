@@ -16,7 +16,7 @@ _SOURCES = ("planarity_m", "height_m", "depth_m", "colour_a", "colour_b")
 def object_features(objects: Objects, superpixels: Superpixels) -> tuple[Array, Array]:
     """The paper's nine features (N, 9), and each object's valid area in pixels of the full image."""
     values = superpixels.table.select(_SOURCES)
-    valid = np.isfinite(values).all(axis=1)
+    valid = np.isfinite(values.sum(axis=1))
     counts, sums, low, high = _summarise(
         objects.index, len(objects.labels), superpixels.segments, values, valid
     )

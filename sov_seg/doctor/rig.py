@@ -61,7 +61,8 @@ def check_rig(recording: Recording, config: Config) -> Iterator[Finding]:
     yield Finding(
         "ok",
         "frames",
-        f"{len(seen)} read; {camera.width}×{camera.height}, focal length {camera.fx:.0f} px, {eyes}; depth from {stereo.mode}",
+        f"{len(seen)} read; {camera.width}×{camera.height}, focal length {camera.fx:.0f} px, "
+        f"{eyes}; depth from {stereo.mode}",
     )
     for problem in recording.problems[:3]:
         yield Finding("warn", "frames", problem, "check the cable and the driver")

@@ -32,14 +32,17 @@ def check_streams(bag: Path) -> Iterator[Finding]:
         period_s = float(np.median(gaps_s)) if len(gaps_s) else 0.0
         rate_hz = 1 / period_s if period_s > 0 else 0.0
         lost = float(np.mean(gaps_s > 1.5 * period_s)) if len(gaps_s) else 0.0
+        raw = kinds[topic] == "Image"
         form = (
-            f", {message.width}×{message.height} {message.encoding}"
-            if kinds[topic] == "Image"
-            else ""
+            f"{message.width}×{message.height} {message.encoding}"
+            if raw
+            else getattr(message, "format", "")
         )
-        seen = f"{rate_hz:.1f} Hz by its stamps with {lost:.0%} gaps{form}{getattr(message, 'format', '') and ', ' + message.format}"
+        seen = f"{rate_hz:.1f} Hz by its stamps with {lost:.0%} gaps {form}".strip()
         needed_hz = _MIN_HZ[kinds[topic]]
-        remedy = f"it should run evenly at {needed_hz + 1:.0f} Hz or more, and stamp each message with its time of capture"
+        remedy = (
+            f"run it evenly at {needed_hz + 1:.0f} Hz or more, stamped with the time of capture"
+        )
         yield check(rate_hz >= needed_hz and lost <= _MAX_LOST_SHARE, topic, seen, remedy)
         if (
             kinds[topic] == "Imu"

@@ -74,7 +74,10 @@ def ablations(config: Config, model: Model) -> Iterator[tuple[str, Pipeline]]:
         "correction", dict.fromkeys(("majority_vote", "graph_cut", "object_forest"), False)
     )
     if model.network:
-        decisive = uncorrected.updated("classifier", {"min_confidence": 0, "min_margin": 0, "ground_odds": 1, "raised_ground_odds": 1})
+        decisive = uncorrected.updated(
+            "classifier",
+            {"min_confidence": 0, "min_margin": 0, "ground_odds": 1, "raised_ground_odds": 1},
+        )
         yield "network", Pipeline(decisive, replace(model, forest_weight=0.0))
     yield "+ geometry, forests", Pipeline(uncorrected, model)
     yield "+ correction", Pipeline(bare, model)

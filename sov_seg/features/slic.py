@@ -42,12 +42,10 @@ def _cluster(lab: Array, size: float, compactness: float) -> Array:
     colours = np.zeros(3 * plane, np.int16)
     for v in range(height):
         for u in range(width):
-            at = np.uintp(v * stride + u)
-            colours[at] = (np.int32(lab[v, u, 0]) * 201) >> 8
-            colours[at + np.uintp(plane)], colours[at + np.uintp(2 * plane)] = (
-                2 * lab[v, u, 1],
-                2 * lab[v, u, 2],
-            )
+            at = v * stride + u
+            colours[np.uintp(at)] = (np.int32(lab[v, u, 0]) * 201) >> 8
+            colours[np.uintp(at + plane)] = 2 * lab[v, u, 1]
+            colours[np.uintp(at + 2 * plane)] = 2 * lab[v, u, 2]
 
     rows, columns = max(round(height / size), 1), max(round(width / size), 1)
     centres = np.empty((rows * columns, 5), np.int64)
@@ -105,13 +103,13 @@ def _move_centres(clusters: Array, colours: Array, height: int, width: int, cent
     for v in range(0, height, 2):
         for u in range(v // 2 % 2, width, 2):
             at = np.uintp(v * stride + u)
-            k = np.uintp(clusters[at])
-            sums[k, 0] += u
-            sums[k, 1] += v
-            sums[k, 2] += colours[at]
-            sums[k, 3] += colours[at + plane]
-            sums[k, 4] += colours[at + plane + plane]
-            sums[k, 5] += 1
+            own = np.uintp(clusters[at])
+            sums[own, 0] += u
+            sums[own, 1] += v
+            sums[own, 2] += colours[at]
+            sums[own, 3] += colours[at + plane]
+            sums[own, 4] += colours[at + plane + plane]
+            sums[own, 5] += 1
     for k in range(len(centres)):
         if sums[k, 5]:
             for column in range(5):
@@ -122,8 +120,8 @@ def _move_centres(clusters: Array, colours: Array, height: int, width: int, cent
 def _absorb_strays(pieces: Array, count: int, min_pixels: int) -> tuple[Array, int]:
     """A piece that is too small joins the superpixel beside its first pixel."""
     sizes = np.zeros(count, np.int32)
-    for piece in pieces.ravel():
-        sizes[np.uintp(piece)] += 1
+    for number in pieces.ravel():
+        sizes[np.uintp(number)] += 1
     names, segments, used = np.full(count, -1, np.int32), np.empty(pieces.shape, np.uint16), 0
     for v in range(pieces.shape[0]):
         for u in range(pieces.shape[1]):

@@ -53,7 +53,9 @@ class Fusion(Stage):
         self.findings = (
             {Condition.OVERLOADED: f"labelling is at level {policy.name.lower()}"} if policy else {}
         )
-        dark = is_dark(image) or (np.isnan(depth_m[::4, ::4]).mean() > _NO_DEPTH_SHARE and is_blank(image))
+        dark = is_dark(image) or (
+            np.isnan(depth_m[::4, ::4]).mean() > _NO_DEPTH_SHARE and is_blank(image)
+        )
         return Fused(
             view.stamp_ns,
             view.camera,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 from sov_seg.arrays import Array
 from sov_seg.geometry import inverse, wearer_from_camera
@@ -30,7 +31,7 @@ class Motion:
     def has_ground(self) -> bool:
         return self.support >= Support.CARRIED
 
-    @property
+    @cached_property
     def wearer_from_camera(self) -> Array:
         return wearer_from_camera(self.up, self.height_m)
 

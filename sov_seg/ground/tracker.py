@@ -84,7 +84,9 @@ class GroundTracker:
             if self._walked_m >= _STRIDE_M:
                 # Before a kerb only the road is in view, and the carried plane is the true one.
                 heights_m = (up_and_height(own)[1] for own in (plane, found))
-                self._heights_m.append(min(heights_m, key=lambda h: abs(h - self._parameters.camera_height_m)))
+                self._heights_m.append(
+                    min(heights_m, key=lambda h: abs(h - self._parameters.camera_height_m))
+                )
                 self._walked_m = 0.0
         self._unseen_s = 0.0 if self.seen else self._unseen_s + elapsed_s
         self.plane = plane if self._unseen_s <= self._parameters.max_carry_s else None

@@ -14,8 +14,8 @@ from sov_seg.table import Table
 # What is low or small is near the limit of the depth, and must stay put for a while to be believed.
 _PLAIN_FRAMES = 2
 _SUBTLE_S, _SUBTLE_FRAMES = 0.25, 3
-_MAX_DRIFT_M = 0.15
-_HOLD_S, _BLINK_S = 0.4, 0.04
+_MAX_DRIFT_M = 0.25
+_HOLD_S, _BLINK_S = 0.4, 0.07
 _SAME_PLACE_M = 0.35
 # Urgency is the time left, reckoned at no less than a slow walk. A fall is worse than a bump.
 _SLOW_WALK_M_S = 0.8

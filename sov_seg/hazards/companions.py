@@ -11,6 +11,9 @@ _SHOULDER_M = 1.5
 _CANE_AREA_M2 = 0.05
 _SAME_PLACE_M = 0.4
 _PLACES = 30
+_PACE_TOLERANCE = 0.55
+# How long what shows up in a companion's place is taken for it, whatever its speed seems to be.
+_DOUBT_S = 0.25
 
 
 class Companions:
@@ -30,13 +33,13 @@ class Companions:
         limb = attached and distance_m < _ARM_M and blob.outline[:, 3].max() < _SHOULDER_M
         cane = attached and blob.leaning and blob.area_m2 < _CANE_AREA_M2
         familiar = any(np.hypot(*(place - known)) < _SAME_PLACE_M for known in self._places)
-        if course.walking and track.measured_s:
+        presumed = familiar and not track.came_from_afar
+        if course.walking and track.measured_s > _DOUBT_S * presumed:
             # Whoever stops while the wearer walks on is in the way from then on.
-            keeps_pace = (
-                abs(course.along_and_across(track.flow_m_s)[0] / course.speed_m_s - 1) < 0.55
-            )
+            pace = course.along_and_across(track.flow_m_s)[0] / course.speed_m_s
+            keeps_pace = abs(pace - 1) < _PACE_TOLERANCE
             if keeps_pace and not familiar:
                 self._places = [*self._places[-_PLACES:], place]
         else:
-            keeps_pace = track.companion or (familiar and not track.came_from_afar)
+            keeps_pace = track.companion or presumed
         track.companion = bool(limb or cane or keeps_pace)

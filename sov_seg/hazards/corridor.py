@@ -20,6 +20,7 @@ _PLAIN_HEIGHT_M, _PLAIN_RANGE_M = 0.4, 2.0
 _MIN_EDGE_M = 0.2
 _MIN_EDGE_MARKS = 7
 _EDGE_DEPTH_M = 0.35
+_SHADOW_M, _SHADOW_SIDE_M = 0.9, 0.15
 _HYSTERESIS_M = 0.08
 _MIN_CLOSING_M_S = 0.1
 _MIN_MOVER_M2 = 0.12
@@ -45,8 +46,8 @@ def in_corridor(
     inside = (np.abs(places[:, 1]) <= parameters.corridor_width_m / 2 + margin_m) & (
         places[:, 0] > 0
     )
-    inside = np.flatnonzero(inside & (places[:, 0] <= parameters.alert_range_m + 3 * margin_m))
-    order = inside[np.argsort(places[inside, 0])]
+    rows = np.flatnonzero(inside & (places[:, 0] <= parameters.alert_range_m + 3 * margin_m))
+    order = rows[np.argsort(places[rows, 0])]
     return marks[order], places[order]
 
 
@@ -94,14 +95,28 @@ def edges_in_the_way(
             parameters,
             _HYSTERESIS_M * (key in active),
         )
+        if key == "down":
+            low = marks[(marks[:, KIND] == Kind.obstacle) & (marks[:, HIGH] < _PLAIN_HEIGHT_M)]
+            real = ~_just_behind(own[:, :LOW], low[:, :LOW])
+            own, places = own[real], places[real]
         ends = np.searchsorted(places[:, 0], places[:, 0] + _EDGE_DEPTH_M)
         for first in np.flatnonzero(ends - np.arange(len(ends)) >= _MIN_EDGE_MARKS):
             edge = own[first : ends[first]]
             if np.hypot(*np.ptp(edge[:, :LOW], axis=0)) >= _MIN_EDGE_M:
-                kind = Kind(np.bincount(edge[:, KIND].astype(int)).argmax())
+                kind = Kind(int(np.bincount(edge[:, KIND].astype(int)).argmax()))
                 height_m = float(np.median(edge[edge[:, KIND] == kind, HIGH]))
                 yield Sighting(key, kind, edge[len(edge) // 5, :LOW], height_m, np.zeros(2))
                 break
+
+
+def _just_behind(places: Array, things: Array) -> Array:
+    """The back of a low box is a step down, but not one to warn of. A real edge goes on beside it."""
+    rays = places / np.linalg.norm(places, axis=1, keepdims=True)
+    before_m = np.linalg.norm(places, axis=1)[:, None] - rays @ things.T
+    beside_m = np.abs(rays[:, ::-1] * (1, -1) @ things.T)
+    return np.asarray(
+        ((before_m > 0) & (before_m < _SHADOW_M) & (beside_m < _SHADOW_SIDE_M)).any(axis=1)
+    )
 
 
 def on_collision_course(

@@ -138,7 +138,9 @@ class Hazards(Stage):
 
     def _row(self, track: Track) -> tuple[float, ...]:
         outline = track.blob.outline
-        (x0, y0, low, _), (x1, y1, _, high) = outline.min(axis=0), outline.max(axis=0)
+        (x0, y0, _, _), (x1, y1, _, high) = outline.min(axis=0), outline.max(axis=0)
+        # The lowest of many noisy values is too low.
+        low = np.sort(outline[:, LOW])[len(outline) // 5]
         low = low if low > _KNEE_M / 2 else 0
         head_m = self._parameters.wearer_height_m - _HEAD_BELOW_CROWN_M
         bands = (

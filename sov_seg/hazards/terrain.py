@@ -17,7 +17,7 @@ from sov_seg.kernels import kernel
 UNKNOWN, WALKABLE, GROUND, STRUCTURE, OBSTACLE = range(5)
 
 _BREAK_M = 0.045
-_SIGMAS, _OBSTACLE_SIGMAS = 1.5, 3.0
+_SIGMAS, _OBSTACLE_SIGMAS, _THIN_SIGMAS = 1.3, 2.0, 3.0
 # Where the tolerance is wider than this, a low obstacle could hide in it.
 _MAX_TOLERANCE_M = 0.16
 _LOOK_BACK_M = 0.3
@@ -85,7 +85,7 @@ def _rise(
         counts[2:].all()
         and max(first, second, third) < _MAX_STEP_M
         and abs(third - second) < tolerance
-        and third > tolerance
+        and min(third, fourth) > max(tolerance, 0.6 * first)
     ):
         return _UP, (second + third) / 2, start
     if (
@@ -158,13 +158,13 @@ def read_terrain(
                 here_m = range_m[e]
             if started and not length:
                 # After a break, ground starts again only where it is level for some way.
-                needed_m = _LANDING_M if z[e] > level + tolerance else 0.25
+                needed_m = _LANDING_M if z[e] > level + _BREAK_M else 0.25
                 if (
                     abs(z[e] - level) > _MAX_STEP_M
                     or _flat_run(z, range_m, e, tolerance) < needed_m
                 ):
                     continue
-                level = z[e] if not 0 < z[e] - level < tolerance else level
+                level = z[e]
                 here_m = range_m[e]
             gap_m = here_m - trail[length - 1, 0] if length else 0.0
             while behind + 1 < length and trail[behind + 1, 0] <= here_m - _LOOK_BACK_M:
@@ -173,14 +173,15 @@ def read_terrain(
             error = z[e] - reference
             if abs(error) < tolerance + _MAX_SLOPE * min(max(gap_m - 0.1, 0), 1):
                 if (
-                    gap_m > _MAX_GAP_M
-                    and e > trail[length - 1, 2] + 1
+                    (gap_m > _MAX_GAP_M and e > trail[length - 1, 2] + 1)
                     or disparity[e] < _MIN_TERRAIN_PX
                     or tolerance > _MAX_TOLERANCE_M
                 ):
                     state = GROUND
                 # The level follows no faster than a ramp rises, or it would climb a low box.
-                reach = _SETTLING_M + 1.3 * _MAX_SLOPE * max(gap_m, 0) if length > 3 else tolerance
+                reach = (
+                    _SETTLING_M + 1.3 * _MAX_SLOPE * max(gap_m, 0) if length > 3 else _BREAK_M / 4
+                )
                 level += min(max(0.4 * (z[e] - level), -reach), reach)
                 trail[length] = here_m, level, float(e)
                 kinds[e], length, started = state, length + 1, True
@@ -199,6 +200,9 @@ def read_terrain(
                 edge_m = min(edge_m, range_m[e])
             else:
                 kind, step_m = _fall(z, flat_m, e, reference, tolerance)
+                # Just after another break, this is the back of whatever made that one.
+                if state != WALKABLE and here_m - trail[0, 0] < _LOOK_BACK_M and started:
+                    kind = _NOT_TERRAIN
             if (
                 kind
                 and gap_m < 1
@@ -225,7 +229,7 @@ def read_terrain(
                 # Averaging finds what is low and wide; a thin post stands out only by itself.
                 least = max(
                     z[e] - _OBSTACLE_SIGMAS * z_error[e],
-                    height_m[a, e] - _OBSTACLE_SIGMAS * height_error_m[a, e],
+                    height_m[a, e] - _THIN_SIGMAS * height_error_m[a, e],
                 )
                 if least > base_m[a, e] + _BREAK_M and height_m[a, e] < base_m[a, e] + ceiling_m:
                     kinds[e] = OBSTACLE

@@ -16,6 +16,7 @@ _VELOCITY_S = 0.35
 _TRAIL_S = 0.6
 _KEEP_MOVING_SHARE = 0.6
 _COMPACT_M = 1.5
+_SLIVER_M = 0.12
 _MIN_SPEED_M_S = 0.45
 _DISPARITY_NOISE_PX = 0.08
 _EGO_ERROR_SHARE = 0.2
@@ -130,11 +131,14 @@ def _measure(
     confirmed_m_s = float(track.flow_m_s @ drift_m_s) / max(speed_m_s, 1e-6)
     needed_m_s *= _KEEP_MOVING_SHARE if track.moving else 1
     # The centre of something long, such as a row of parked cars, says little.
-    compact = np.ptp(track.places, axis=0).max() < _COMPACT_M
+    length_m = np.ptp(track.places, axis=0).max()
+    compact = length_m < _COMPACT_M
     least_m_s = (
         max(0.6 * needed_m_s, 0.4 * speed_m_s) if compact else max(2 * needed_m_s, 0.7 * speed_m_s)
     )
-    track.moving = speed_m_s > needed_m_s and confirmed_m_s > least_m_s
+    # A rail or a kerb looks the same all along, and so seems to travel with the camera.
+    sliver = track.blob.area_m2 < _SLIVER_M * length_m
+    track.moving = speed_m_s > needed_m_s and confirmed_m_s > least_m_s and not sliver
     if track.moving and compact:
         track.velocity_m_s = drift_m_s
 

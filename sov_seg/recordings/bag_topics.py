@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from os.path import commonprefix
+from os.path import commonpath
 
 from sov_seg.errors import InputError
 from sov_seg.frames import BANDS
@@ -31,9 +31,8 @@ def find_topics(types: dict[str, str], one_image: bool = False) -> BagTopics:
         for topic in pictures
         if topic not in context.values() and not _OUR_OUTPUT.search(topic)
     ]
-    context |= {
-        "fix": topic for topic, kind in types.items() if kind == "sensor_msgs/msg/NavSatFix"
-    }
+    fixes = [topic for topic, kind in types.items() if kind == "sensor_msgs/msg/NavSatFix"]
+    context |= {"fix": fixes[0]} if fixes else {}
     images = {}
     for role in _WORDS:
         if found := [topic for topic in pictures if _role(topic, pictures) == role]:
@@ -48,15 +47,18 @@ def find_topics(types: dict[str, str], one_image: bool = False) -> BagTopics:
         held = ", ".join(f"{topic} ({kind.rpartition('/')[2]})" for topic, kind in types.items())
         raise InputError(
             f"it holds {held or 'no messages'}. Needed are two image topics with `left` and `right` "
-            "(or `cam0` and `cam1`) in their names, or one with `depth`; for one image with both eyes, set stereo.layout"
+            "(or `cam0` and `cam1`) in their names, or one with `depth`; "
+            "for one image with both eyes, set stereo.layout"
         )
     infos = [topic for topic, kind in types.items() if kind == "sensor_msgs/msg/CameraInfo"]
     own_infos = {}
     for role, image in images.items():
         if found := [info for info in infos if _role(info, pictures) == _role(image, pictures)]:
-            own_infos[role] = max(found, key=lambda info: len(commonprefix([info, image])))
+            own_infos[role] = max(
+                found, key=lambda info: len(commonpath([f"/{info}", f"/{image}"]))
+            )
     if one_image:
-        own_infos |= {role: info for info in infos if (role := _role(info, []))}
+        own_infos |= {eye: info for info in infos if (eye := _role(info, []))}
     imus = [topic for topic, kind in types.items() if kind == "sensor_msgs/msg/Imu"]
     # A filter republishes its driver's readings, so `data` and `data_raw` are the same IMU.
     filtered = [
@@ -69,8 +71,11 @@ def find_topics(types: dict[str, str], one_image: bool = False) -> BagTopics:
 
 def _role(topic: str, pictures: list[str]) -> str | None:
     """The last word decides, and words in a namespace that all images share do not count."""
-    shared = commonprefix(pictures).rpartition("/")[0] if len(_best_form(pictures)) > 1 else ""
-    own = topic.removeprefix(shared).lower()
+    several = len(_best_form(pictures)) > 1
+    shared = (
+        commonpath([f"/{name}".rpartition("/")[0] or "/" for name in pictures]) if several else ""
+    )
+    own = f"/{topic.lstrip('/')}".removeprefix(shared).lower()
     places = {
         role: match.start() for role, words in _WORDS.items() for match in re.finditer(words, own)
     }

@@ -51,6 +51,8 @@ class PairingLog:
     def explain(self) -> str:
         eyes = [eye for eye in self._stamps if eye in self._topics]
         counts = " and ".join(f"{self.counts[eye]} images on {self._topics[eye]}" for eye in eyes)
+        if self._smallest_gap_ns <= TOLERANCE_NS:
+            return f"stereo pairs have stopped after {counts}; check the camera and its cable"
         if self._smallest_gap_ns == math.inf:
             return f"no stereo pair from {counts}; check the topic names and that the camera runs"
         return (

@@ -1,7 +1,7 @@
 """How each stage's output travels: its topics under `sov_seg/`, and a lossless way there and back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -92,6 +92,10 @@ def _decode_view(info: Any, image: Any, disparity: Any, error: Any) -> View:
     )
 
 
+def _motion_record(motion: Motion) -> dict[str, Any]:
+    return {field.name: getattr(motion, field.name) for field in fields(motion)}
+
+
 def _motion_of(values: dict[str, Any]) -> Motion:
     pose, support = values["odom_from_camera"].reshape(4, 4), Support(int(values["support"]))
     return Motion(
@@ -101,7 +105,7 @@ def _motion_of(values: dict[str, Any]) -> Motion:
 
 def _encode_fused(fused: Fused, optical: Any, _: Any) -> Sequence[Any]:
     facts = {name: getattr(fused, name) for name in ("step", "policy", "skipped", "dark")}
-    record = vars(fused.motion) | facts | {"camera": astuple(fused.full_camera)}
+    record = _motion_record(fused.motion) | facts | {"camera": astuple(fused.full_camera)}
     return (
         record_message(record, optical),
         image_message(fused.image, optical),
@@ -113,9 +117,16 @@ def _decode_fused(record: Any, image: Any, depth: Any) -> Fused:
     values = record_of(record)
     width, height, *lens = values["camera"].tolist()
     return Fused(
-        stamp_ns(record), Pinhole(int(width), int(height), *lens), int(values["step"]), _motion_of(values),
-        Policy(int(values["policy"])), bool(values["skipped"]), bool(values["dark"]), image_array(image), image_array(depth),
-    )  # fmt: skip
+        stamp_ns(record),
+        Pinhole(int(width), int(height), *lens),
+        int(values["step"]),
+        _motion_of(values),
+        Policy(int(values["policy"])),
+        bool(values["skipped"]),
+        bool(values["dark"]),
+        image_array(image),
+        image_array(depth),
+    )
 
 
 def _interleaved(planes: Any, optical: Any) -> Any:
@@ -156,9 +167,13 @@ def _decode_corrected(labels: Any, evidence: Any) -> Corrected:
 def _encode_surroundings(value: Surroundings, _: Any, wearer: Any) -> Sequence[Any]:
     free = value.free_space
     scan = LaserScan(
-        header=wearer, angle_min=float(SCAN_BEARINGS_RAD[0]), angle_max=float(SCAN_BEARINGS_RAD[-1]), angle_increment=SCAN_STEP_RAD,
-        range_min=free.range_min_m, range_max=free.range_max_m,
-    )  # fmt: skip
+        header=wearer,
+        angle_min=float(SCAN_BEARINGS_RAD[0]),
+        angle_max=float(SCAN_BEARINGS_RAD[-1]),
+        angle_increment=SCAN_STEP_RAD,
+        range_min=free.range_min_m,
+        range_max=free.range_max_m,
+    )
     scan.ranges.frombytes(free.ranges_m.tobytes())
     scan.intensities.frombytes(free.blocked.astype(np.float32).tobytes())
     return (
@@ -191,7 +206,7 @@ VIEW = Channel(
 )
 MOTION: Channel[Motion] = Channel(
     {"motion": PointCloud2},
-    lambda motion, optical, _: [record_message(vars(motion), optical)],
+    lambda motion, optical, _: [record_message(_motion_record(motion), optical)],
     lambda record: _motion_of(record_of(record)),
 )
 SURROUNDINGS = Channel(

@@ -1,5 +1,6 @@
 """The entry point of every node executable. `sov_seg_stereo` runs `nodes/stereo.py`."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -7,17 +8,29 @@ import threading
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from importlib import import_module
 from pathlib import Path
+from typing import cast
+
+from sov_seg.caching import home, provide_folder
 
 _POLL_S = 0.2
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _KEPT_BYTES = -1, -3, 30 << 20
 
 
 def main() -> int:
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
+    provide_folder("ROS_LOG_DIR", home())
     # A dozen processes share the cores already; pools that spin would only slow them.
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")
+
+    # Otherwise each frame's large arrays go back to the kernel, and are faulted in again.
+    for setting in (_M_MMAP_THRESHOLD, _M_TRIM_THRESHOLD):
+        ctypes.CDLL(None).mallopt(setting, _KEPT_BYTES)
+
+    # Numba loads SciPy's BLAS if it can, which costs each node time and memory. No kernel uses it.
+    cast(dict[str, object], sys.modules)["scipy.linalg"] = None
 
     import rclpy
     from rclpy.signals import SignalHandlerOptions

@@ -63,8 +63,12 @@ class ChannelInputs:
             for topic, kind in channel.topics.items()
         ]
         synchroniser = Synchroniser(len(topics), self._complete, waiting=max(_WAITING, depth))
+        # A channel's messages go out in order, so only its last is worth waking for.
+        last = {f"sov_seg/{[*channel.topics][-1]}" for channel in channels}
         self._subscriptions = [
-            worker.subscribe(kind, topic, partial(synchroniser.add, stream), depth)
+            worker.inbox.subscribe(
+                kind, topic, partial(synchroniser.add, stream), depth, wakes=topic in last
+            )
             for stream, (topic, kind) in enumerate(topics)
         ]
 
@@ -76,7 +80,7 @@ class ChannelInputs:
 
     def close(self) -> None:
         for subscription in self._subscriptions:
-            self._worker.node.destroy_subscription(subscription)
+            self._worker.inbox.unsubscribe(subscription)
 
     def _complete(self, *messages: Any) -> None:
         def decode() -> list[Any]:
@@ -128,7 +132,7 @@ class SensorInput:
                     for info in publishers
                 )
                 if (topic, best_effort) != (self.topic, self.best_effort):
-                    self._worker.node.destroy_subscription(self._subscription)
+                    self._worker.inbox.unsubscribe(self._subscription)
                     self.topic, self.kind, self.best_effort = topic, kind, best_effort
                     self._subscription = self._subscribe()
                 return
@@ -137,10 +141,12 @@ class SensorInput:
         reliability = (
             ReliabilityPolicy.BEST_EFFORT if self.best_effort else ReliabilityPolicy.RELIABLE
         )
-        return self._worker.subscribe(
+        qos = QoSProfile(depth=self._depth, reliability=reliability)
+        return self._worker.inbox.subscribe(
             self.kind,
             self.topic,
             self._callback,
-            QoSProfile(depth=self._depth, reliability=reliability),
+            qos,
             self._raw,
+            wakes=self._forms[self.name] is Image,
         )

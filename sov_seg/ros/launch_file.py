@@ -110,10 +110,17 @@ class Launch:
         ]
         rules = [word for old, new in remaps.items() for word in ("-r", f"{old}:={new}")]
         return Process(
-            get["pkg"], get["exec"], get.get("name", get["exec"]), [*arguments, "--ros-args", *rules], parameters,
-            float(get.get("respawn_delay", 0)) if self._truth(get.get("respawn", "false")) else None,
-            get.get("on_exit") == "shutdown", float(get.get("sigterm_timeout", 5)),
-        )  # fmt: skip
+            get["pkg"],
+            get["exec"],
+            get.get("name", get["exec"]),
+            [*arguments, "--ros-args", *rules],
+            parameters,
+            float(get.get("respawn_delay", 0))
+            if self._truth(get.get("respawn", "false"))
+            else None,
+            get.get("on_exit") == "shutdown",
+            float(get.get("sigterm_timeout", 5)),
+        )
 
     def _truth(self, condition: str) -> bool:
         text = self._resolve(condition)

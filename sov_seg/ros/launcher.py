@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -44,8 +45,7 @@ def supervise(launch: Launch) -> int:
                         commands[k],
                         env=launch.environment,
                         stdin=subprocess.DEVNULL,
-                        start_new_session=True,
-                        preexec_fn=_end_with_parent,
+                        preexec_fn=_detach,
                     )
                 for k in [k for k, child in running.items() if child.poll() is not None]:
                     process, code = launch.processes[k], running.pop(k).returncode
@@ -92,6 +92,10 @@ def _command(process: Process, folder: Path) -> list[str]:
     return [program, *process.arguments, "--params-file", str(file)]
 
 
-def _end_with_parent() -> None:
-    """Even a launcher that is killed outright leaves no node behind."""
+def _detach() -> None:
+    """Ctrl-C goes to the launcher alone, and even one that is killed outright leaves no node behind.
+
+    A new session would do the first too, but would make Linux ignore the nodes' priorities.
+    """
+    os.setpgid(0, 0)
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGINT)

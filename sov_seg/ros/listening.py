@@ -30,7 +30,7 @@ def listen(bag: Path, seconds: float, remaps: Sequence[str]) -> list[Finding]:
         end_s = time.monotonic() + seconds
         while time.monotonic() < end_s:
             recorder.work()
-            recorder.spin(recorder.patience_s())
+            recorder.inbox.deliver(recorder.patience_s())
         recorder.finish()
         images = [
             topic

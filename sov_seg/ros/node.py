@@ -3,9 +3,9 @@
 import os
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import fields
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -17,16 +17,20 @@ from sov_seg.config import STAGES, Config
 from sov_seg.errors import InputError
 from sov_seg.parameters import Parameters, allowed_values
 from sov_seg.ros.health import HEARTBEAT_S, NODE_STATUS_TOPIC, status_message
+from sov_seg.ros.inbox import Inbox
 from sov_seg.ros.parameters import NodeParameters
+
+if TYPE_CHECKING:
+    from sov_seg.model import Model
 
 QUEUE = 5
 REFUSED = 2  # the exit status of a node that cannot start with what it was given
 
 _IDLE_S = 0.05
-_MAX_DRAINED = 500
 _REFUSAL_S = 2.0
 _RELOG_S = 10.0
-_NICENESS = 5
+_NICENESS = 7
+_OF_RCLPY = ("use_sim_time", "start_type_description", "qos_overrides")
 
 
 class Worker:
@@ -44,13 +48,14 @@ class Worker:
         self.findings: Findings = {Condition.STARTING: "loading, and compiling on the first run"}
         self.values: dict[str, object] = {}
         self.unlogged = {Condition.STARTING}
-        self.received = 0
+        self.inbox = Inbox(self.node)
         self.starting = True
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
         self._status = self.node.create_publisher(DiagnosticStatus, NODE_STATUS_TOPIC, QUEUE)
         self._closed = threading.Event()
         self._heart = threading.Thread(target=self._beat, daemon=True)
+        self._services = threading.Thread(target=self._executor.spin, daemon=True)
         self._logged: dict[Condition, float] = {}
 
     def setup(self) -> None:
@@ -67,12 +72,13 @@ class Worker:
     def run(self) -> int:
         """Until `stop` is set. Returns the exit status."""
         self._heart.start()
+        self._services.start()
         try:
             self._configure()
             self.setup()
             self.starting = False
             while not self.stop.is_set():
-                self.spin(0 if self.work() else self.patience_s())
+                self.inbox.deliver(0 if self.work() else self.patience_s())
             self.finish()
         except (InputError, OSError) as error:
             self.node.get_logger().error(str(error))
@@ -88,7 +94,15 @@ class Worker:
         self._closed.set()
         self._heart.join()
         self._executor.shutdown()
+        self._services.join()
         self.node.destroy_node()
+
+    @cached_property
+    def model(self) -> "Model":
+        # Imported here, so that a node without a model does not load Numba.
+        from sov_seg.model import Model
+
+        return Model.load(self.config.classifier.model)
 
     def yield_the_cores(self) -> None:
         """When they are short, this node gives way to the stages that warnings rest on."""
@@ -97,28 +111,6 @@ class Worker:
     def patience_s(self) -> float:
         """How long the loop may wait for a message."""
         return _IDLE_S
-
-    def spin(self, timeout_s: float) -> None:
-        for _ in range(_MAX_DRAINED):
-            before = self.received
-            self._executor.spin_once(timeout_s)
-            if self.received == before:
-                return
-            timeout_s = 0
-
-    def subscribe(
-        self,
-        kind: type,
-        topic: str,
-        callback: Callable[[Any], object],
-        qos: Any = QUEUE,
-        raw: bool = False,
-    ) -> Any:
-        def receive(message: Any) -> None:
-            self.received += 1
-            callback(message)
-
-        return self.node.create_subscription(kind, topic, receive, qos, raw=raw)
 
     def report(self, findings: Findings) -> None:
         """A change goes out at once, and into the log."""
@@ -143,13 +135,9 @@ class Worker:
 
     def _configure(self) -> None:
         """ROS parameters override the config, and all are then declared with their descriptions."""
+        declared: dict[str, Any] = self.node.get_parameters_by_prefix("")
         given = {
-            name: value.value for name, value in self.node.get_parameters_by_prefix("").items()
-        }
-        given = {
-            name: value
-            for name, value in given.items()
-            if not name.startswith(("use_sim_time", "start_type_description", "qos_overrides"))
+            name: own.value for name, own in declared.items() if not name.startswith(_OF_RCLPY)
         }
         for name in given:
             self.node.undeclare_parameter(name)

@@ -14,10 +14,6 @@ class NodeParameters(Parameters):
         "", "Single parameters, as `stereo.max_disparity=192; hazards.alert_range_m=5`."
     )
     model: str = parameter("", "A model file in place of the preset's.")
-
-
-@dataclass(frozen=True)
-class CalibratedParameters(NodeParameters):
     calibration: str = parameter(
         "", "One calibration file, or `left,right`, in place of CameraInfo."
     )
@@ -30,7 +26,7 @@ class CalibratedParameters(NodeParameters):
 
 
 @dataclass(frozen=True)
-class ReplayParameters(CalibratedParameters):
+class ReplayParameters(NodeParameters):
     bag: str = parameter("", "The recording to play.")
     rate: float = parameter(
         1.0,

@@ -149,7 +149,7 @@ def _overhang(rng: Rng) -> tuple[list[Solid], float, float]:
 
 def _levels(kind: Kind, rise: tuple[float, float], steps: int) -> "Builder":
     def build(scene: Scene, rng: Rng, x_m: float) -> Hazard:
-        rise_m = rng.uniform(*sorted(rise))
+        rise_m = rng.uniform(min(rise), max(rise))
         _pave(scene, (_BEHIND_M, x_m))
         for step in range(1, steps):
             _pave(scene, (x_m + (step - 1) * _GOING_M, x_m + step * _GOING_M), step * rise_m)

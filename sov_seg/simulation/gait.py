@@ -37,8 +37,9 @@ class Gait:
         weave = walking * (self.weave_m * wave(0, 0.07) + 0.015 * wave(1, _STEP_HZ / 2))
         x_m = self.speed_m_s * time_s
         # The feet are a stride apart, so the head rounds off the ground's corners.
+        corners = np.array(self.profile)
         ground_m = np.interp(
-            x_m + np.linspace(-0.35, 0.35, 29), *zip(*self.profile, strict=True)
+            x_m + np.linspace(-0.35, 0.35, 29), corners[:, 0], corners[:, 1]
         ).mean()
         position = x_m, weave, ground_m + self.height_m + walking * self.bob_m * wave(2, _STEP_HZ)
         # Cubed, the head points ahead most of the time and looks aside briefly.

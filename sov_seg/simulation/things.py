@@ -178,7 +178,7 @@ def bench(rng: Rng) -> list[Solid]:
 def litter_bin(rng: Rng) -> list[Solid]:
     radius, half = rng.uniform(0.18, 0.28), rng.uniform(0.38, 0.52)
     body = Solid(
-        Shape(rng.integers(2)),
+        Shape(int(rng.integers(2))),
         (0, 0, half),
         (radius, radius, half),
         Surface.CONCRETE,

@@ -58,8 +58,8 @@ class Detectors:
             seen, i0, i90 = warped
             detections["road"] = Detection(detect_road(i0, i90), seen > 0)
         if len(detections) == 3:
-            found, seen = zip(*detections.values(), strict=True)
-            detections["other"] = Detection(~np.any(found, axis=0), np.all(seen, axis=0))
+            masks, views = zip(*detections.values(), strict=True)
+            detections["other"] = Detection(~np.any(masks, axis=0), np.all(views, axis=0))
         return detections
 
     def _register(self, camera: str, images: list[Array], fused: Fused) -> list[Array]:

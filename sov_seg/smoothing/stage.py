@@ -20,7 +20,8 @@ from sov_seg.parameters import refuse_unknown
 from sov_seg.smoothing.bayes import MIN_ERROR, likelihood_ratio, update
 from sov_seg.smoothing.detections import Detection, Detectors
 from sov_seg.smoothing.detectors import DETECTS
-from sov_seg.smoothing.labelling import Labelling, enlarge
+from sov_seg.smoothing.enlarging import enlarge
+from sov_seg.smoothing.labelling import Labelling
 from sov_seg.smoothing.parameters import SmoothingParameters
 from sov_seg.smoothing.priors import elevation_bins, read_zones
 from sov_seg.stage import Stage
@@ -130,7 +131,7 @@ class Smoothing(Stage):
                 own = np.append(
                     1, likelihood_ratio(np.array([0, 1]), *self.model.detector_rates[name])
                 )
-                codes = codes * 3 + seen * (found + np.uint8(1))
+                codes[:] = codes * 3 + seen * (found + np.uint8(1))
                 ratios = (ratios[:, None] * np.where(claimed, own[:, None], 1)).reshape(
                     -1, len(classes)
                 )

@@ -176,14 +176,14 @@ def _match_bands(
             for y in range(height):
                 line = disparity[y0 + y, x0:]
                 for x in range(columns):
-                    at = np.uintp(y * LANES + x)
-                    d = winner[at]
+                    pixel = np.uintp(y * LANES + x)
+                    d = winner[pixel]
                     # The true minimum may lie beyond the end of the range.
-                    if best[at] == HIGHEST or d >= min(x0 + x, disparities - 1):
+                    if best[pixel] == HIGHEST or d >= min(x0 + x, disparities - 1):
                         continue
                     place = d * _TILE + y * LANES + x
                     cost = costs[np.uintp(place)]
-                    if cost >= _MAX_COST_PER_TEXTURE * texture[at]:
+                    if cost >= _MAX_COST_PER_TEXTURE * texture[pixel]:
                         continue
                     shift = np.float32(0)
                     if d > 0 and tried[np.uintp(d - 1)] and tried[np.uintp(d + 1)]:

@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.kernels import in_parallel, kernel
 from sov_seg.lanes import LANES
 
 _MARGIN_ROWS = 24
@@ -34,30 +33,12 @@ def describe(left_grey: Array, right_grey: Array, disparities: int) -> Descripto
     height, width = left_grey.shape
     margin = disparities + 2 * LANES
     planes = np.zeros((4, height + 2 * _MARGIN_ROWS, width + 2 * margin), np.int16)
-    padded = [
-        cv2.copyMakeBorder(eye, 1, 1, 1, 1, cv2.BORDER_REPLICATE) for eye in (left_grey, right_grey)
-    ]
-    in_parallel(_sobel, padded[0], padded[1], planes, margin)
+    for eye, grey in enumerate((left_grey, right_grey)):
+        for axis, responses in enumerate(
+            cv2.spatialGradient(grey, borderType=cv2.BORDER_REPLICATE)
+        ):
+            inside = planes[2 * eye + axis, _MARGIN_ROWS:-_MARGIN_ROWS, margin:-margin]
+            np.clip(responses, np.int16(-_RESPONSE_CAP), np.int16(_RESPONSE_CAP), out=inside)
     stride, plane = planes.shape[2], planes[0].size
     origin = _MARGIN_ROWS * stride + margin
     return Descriptors(planes.ravel(), width, height, stride, plane, origin, origin + 2 * plane)
-
-
-@kernel
-def _sobel(share: int, shares: int, left: Array, right: Array, planes: Array, margin: int) -> None:
-    cap = np.int16(_RESPONSE_CAP)
-    for eye in range(share, 2, shares):
-        image = right if eye else left
-        for y in range(image.shape[0] - 2):
-            above, row, below = image[y], image[y + 1], image[y + 2]
-            du = planes[2 * eye, y + _MARGIN_ROWS, margin:]
-            dv = planes[2 * eye + 1, y + _MARGIN_ROWS, margin:]
-            for x in range(image.shape[1] - 2):
-                falling = np.int16(below[x + 2]) - np.int16(above[x])
-                rising = np.int16(above[x + 2]) - np.int16(below[x])
-                across = np.int16(falling + rising + 2 * (np.int16(row[x + 2]) - np.int16(row[x])))
-                down = np.int16(
-                    falling - rising + 2 * (np.int16(below[x + 1]) - np.int16(above[x + 1]))
-                )
-                du[x] = min(max(across, np.int16(-cap)), cap)
-                dv[x] = min(max(down, np.int16(-cap)), cap)

@@ -46,9 +46,10 @@ def learn_priors(samples: Sequence[Sample], classes: int) -> dict[str, Array]:
             if len(filled)
             else [-1] * ELEVATION_BINS
         )
-        seen = seen[[*nearest, -1]] + 1e-9
+        filled_in = seen[[*nearest, -1]] + 1e-9
         priors[scene] = (
-            (1 - _PRIOR_FLOOR) * seen / seen.sum(axis=1, keepdims=True) + _PRIOR_FLOOR / classes
+            (1 - _PRIOR_FLOOR) * filled_in / filled_in.sum(axis=1, keepdims=True)
+            + _PRIOR_FLOOR / classes
         ).astype(np.float32)
     return priors
 

@@ -31,7 +31,9 @@ from sov_seg.training.recipes import Recipe
 from sov_seg.training.samples import Sample, majority
 
 _FOLDS = 3
-_FOREST_WEIGHTS = (0.25, 0.5, 0.7, 0.85, 1.0)
+# Forests that saw a few scenes also learn those scenes' quirks, which folds of the same scenes do
+# not reveal. So where the network knows every class, it keeps at least half the say.
+_FOREST_WEIGHTS = (0.25, 0.5)
 _MAX_ROWS_PER_CLASS = 15_000
 _SIMULATED_ROWS_PER_CLASS = 2500
 _BLANKED_SHARE = 0.25
@@ -67,9 +69,9 @@ def fit(
             )
     unseen = [(sample, by_fold[fold]) for sample, fold in zip(samples, fold_of, strict=True)]
     real = [pair for pair in unseen if not pair[0].simulated] or unseen
-    forest_weight = (
-        max(_FOREST_WEIGHTS, key=lambda weight: _mean_iou(real, weight, config)) if network else 1.0
-    )
+    forest_weight = 1.0
+    if network and classes.is_standard:
+        forest_weight = max(_FOREST_WEIGHTS, key=lambda weight: _mean_iou(real, weight, config))
     evidence = [
         label(sample, replace(own, forest_weight=forest_weight), config) for sample, own in unseen
     ]

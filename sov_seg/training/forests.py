@@ -17,7 +17,7 @@ _MISSING = -1e6
 
 @dataclass(frozen=True)
 class Growth:
-    trees: int = 100
+    trees: int
     depth: int = 24
     leaf_samples: int = 1
 

@@ -31,7 +31,7 @@ def rank_sum_tests(samples: Array, targets: Array, classes: int) -> dict[tuple[i
         results[a, b] = np.full((samples.shape[1], 2), np.nan)
         for feature, values in enumerate(samples.T):
             x, y = (values[(targets == c) & np.isfinite(values)] for c in (a, b))
-            if len(x) and len(y):
+            if len(x) and len(y) and np.ptp(np.append(x, y)):
                 test = mannwhitneyu(x, y, method="asymptotic")
                 results[a, b][feature] = (
                     test.pvalue,

@@ -27,7 +27,9 @@ def by_height():
 def classify(model, heights, segments=None, columns=(), **parameters):
     segments = np.arange(len(heights))[None] if segments is None else segments
     inputs = superpixels(segments, height_m=heights, **dict(columns))
-    return Classifier(ClassifierParameters(**{"ground_odds": 1, "raised_ground_odds": 1} | parameters), model).process(inputs)
+    return Classifier(
+        ClassifierParameters(**{"ground_odds": 1, "raised_ground_odds": 1} | parameters), model
+    ).process(inputs)
 
 
 def test_a_forest_gives_the_probabilities_of_scikit_learn():
@@ -91,7 +93,15 @@ def test_a_class_absent_from_training_leaves_the_others_their_ids(by_height):
 
 def test_in_doubt_a_superpixel_is_not_ground_least_of_all_when_it_stands_up(by_height):
     targets = np.repeat([0, 4], [85, 15])
-    mostly_ground = replace(by_height, layers=grow_layers(np.zeros((100, 1)), targets, PAPER, Growth(20), 0))
-    votes = classify(mostly_ground, [0, 1], columns={"height_error_m": 0.02}, ground_odds=0.4, raised_ground_odds=0.05)
+    mostly_ground = replace(
+        by_height, layers=grow_layers(np.zeros((100, 1)), targets, PAPER, Growth(20), 0)
+    )
+    votes = classify(
+        mostly_ground,
+        [0, 1],
+        columns={"height_error_m": 0.02},
+        ground_odds=0.4,
+        raised_ground_odds=0.05,
+    )
     assert votes.labels.tolist() == [1, 5]
     assert votes.table["confidence"][0] == pytest.approx(0.69, abs=0.04)

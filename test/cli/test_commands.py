@@ -211,7 +211,7 @@ def test_processes_and_a_cluster_train_the_same_model(small_bag, tmp_path):
         return Model.load(path)
 
     with LocalCluster(
-        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
     ) as cluster:
         remote = train(cluster.scheduler_address, "--groups", "none")
         assert cluster.scheduler.n_tasks > 0

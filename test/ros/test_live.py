@@ -217,7 +217,7 @@ def test_a_best_effort_compressed_driver_is_followed_and_recorded(small_walk, tm
         for message in shot(frame, compress):
             graph.publisher(message.topic, message.kind, reliable=False)
         graph.wait_until_ready()
-        assert "FASTRTPS_DEFAULT_PROFILES_FILE=" in graph.status["no frames"]
+        graph.wait(lambda: "FASTRTPS_DEFAULT_PROFILES_FILE=" in graph.status.get("no frames", ""))
         with streaming(graph, frame, compress):
             graph.wait(lambda: len(graph.heard["sov_seg/labels"]) > 45, 60)
         # As a flat battery would: nothing gets to close the bag.

@@ -1,7 +1,6 @@
 """The classifier stage as a node."""
 
 from sov_seg.classifier.stage import Classifier
-from sov_seg.model import Model
 from sov_seg.ros.channels import SUPERPIXELS, VOTES
 from sov_seg.ros.stage_node import StageNode
 
@@ -10,7 +9,7 @@ class ClassifierNode(StageNode):
     name, inputs, output, labelling = "classifier", (SUPERPIXELS,), VOTES, True
 
     def create_stage(self) -> Classifier:
-        return Classifier(self.config.classifier, Model.load(self.config.classifier.model))
+        return Classifier(self.config.classifier, self.model)
 
 
 NODE = ClassifierNode

@@ -1,7 +1,6 @@
 """The correction stage as a node."""
 
 from sov_seg.correction.stage import Correction
-from sov_seg.model import Model
 from sov_seg.ros.channels import CORRECTED, FUSED, SUPERPIXELS, VOTES
 from sov_seg.ros.stage_node import StageNode
 
@@ -10,7 +9,7 @@ class CorrectionNode(StageNode):
     name, inputs, output, labelling = "correction", (FUSED, SUPERPIXELS, VOTES), CORRECTED, True
 
     def create_stage(self) -> Correction:
-        return Correction(self.config.correction, Model.load(self.config.classifier.model))
+        return Correction(self.config.correction, self.model)
 
 
 NODE = CorrectionNode

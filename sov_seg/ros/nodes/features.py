@@ -1,7 +1,6 @@
 """The features stage as a node."""
 
 from sov_seg.features.stage import Features
-from sov_seg.model import Model
 from sov_seg.ros.channels import FUSED, SUPERPIXELS
 from sov_seg.ros.stage_node import StageNode
 
@@ -10,7 +9,7 @@ class FeaturesNode(StageNode):
     name, inputs, output, labelling = "features", (FUSED,), SUPERPIXELS, True
 
     def create_stage(self) -> Features:
-        return Features(self.config.features, Model.load(self.config.classifier.model).network)
+        return Features(self.config.features, self.model.network)
 
 
 NODE = FeaturesNode

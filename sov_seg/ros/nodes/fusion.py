@@ -37,7 +37,7 @@ class FusionNode(StageNode):
         self.pending = deque(maxlen=1)
         self._governor = Governor(self.config.fusion.latency_budget_s)
         self._in_flight: deque[tuple[int, float]] = deque(maxlen=20)
-        self.subscribe(Header, LABELLED_TOPIC, self._landed)
+        self.inbox.subscribe(Header, LABELLED_TOPIC, self._landed)
 
     def may_start(self) -> bool:
         return (

@@ -12,7 +12,6 @@ from sov_seg.ros.channels import MOTION, VIEW
 from sov_seg.ros.inputs import SensorInput
 from sov_seg.ros.messages import ODOM_FRAME, header, pose_message
 from sov_seg.ros.node import QUEUE
-from sov_seg.ros.parameters import CalibratedParameters
 from sov_seg.ros.stage_node import StageNode
 from sov_seg.stereo.view import View
 
@@ -22,7 +21,7 @@ _UNTRACKED_VARIANCE = 1e6
 
 
 class GroundNode(StageNode):
-    name, inputs, output, options_type = "ground", (VIEW,), MOTION, CalibratedParameters
+    name, inputs, output = "ground", (VIEW,), MOTION
 
     def create_stage(self) -> Ground:
         return Ground(self.config.ground)

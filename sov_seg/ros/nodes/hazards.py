@@ -8,7 +8,6 @@ from sov_seg.ground.motion import Motion
 from sov_seg.hazards.naming import LatestLabels
 from sov_seg.hazards.results import Surroundings
 from sov_seg.hazards.stage import Hazards
-from sov_seg.model import Model
 from sov_seg.ros.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
 from sov_seg.ros.inputs import ChannelInputs
 from sov_seg.ros.stage_node import StageNode
@@ -22,7 +21,7 @@ class HazardsNode(StageNode):
         return Hazards(self.config.hazards)
 
     def setup(self) -> None:
-        self._classes = Model.load(self.config.classifier.model).classes
+        self._classes = self.model.classes
         super().setup()
         self._motions: deque[tuple[int, Motion]] = deque(maxlen=60)
         self._labels: LatestLabels | None = None

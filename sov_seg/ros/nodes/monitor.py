@@ -39,17 +39,12 @@ class Monitor(Worker):
         self._due_s, self._ticks = time.monotonic(), 0
         self._overall = self.node.create_publisher(DiagnosticStatus, STATUS_TOPIC, QUEUE)
         self._diagnostics = self.node.create_publisher(DiagnosticArray, "/diagnostics", QUEUE)
-        self.subscribe(
-            DiagnosticStatus,
-            NODE_STATUS_TOPIC,
-            lambda message: self._nodes.update({message.name: (time.monotonic(), message)}),
-            50,
-        )
+        self.inbox.subscribe(DiagnosticStatus, NODE_STATUS_TOPIC, self._note, 50)
         for result, kind, topic in (
             ("hazards", LaserScan, "sov_seg/free_space"),
             ("labels", Header, LABELLED_TOPIC),
         ):
-            self.subscribe(kind, topic, partial(self._hear, result), raw=True)
+            self.inbox.subscribe(kind, topic, partial(self._hear, result), raw=True)
         self.report({})
 
     def patience_s(self) -> float:
@@ -84,16 +79,22 @@ class Monitor(Worker):
         if self._ticks % _TICKS_PER_DIAGNOSTICS == 0:
             nodes = [
                 DiagnosticStatus(
-                    name=f"sov_seg: {name}", hardware_id=message.hardware_id, values=message.values,
-                    level=message.level if name in alive else DiagnosticStatus.STALE, message=message.message if name in alive else "silent",
+                    name=f"sov_seg: {name}",
+                    hardware_id=message.hardware_id,
+                    values=message.values,
+                    level=message.level if name in alive else DiagnosticStatus.STALE,
+                    message=message.message if name in alive else "silent",
                 )
                 for name, (_, message) in self._nodes.items()
-            ]  # fmt: skip
+            ]
             array = DiagnosticArray(status=[status, *nodes])
             array.header.stamp = self.node.get_clock().now().to_msg()
             self._diagnostics.publish(array)
         self._ticks += 1
         return False
+
+    def _note(self, status: Any) -> None:
+        self._nodes[status.name] = time.monotonic(), status
 
     def _hear(self, result: str, _: bytes) -> None:
         self._heard_s[result] = time.monotonic()

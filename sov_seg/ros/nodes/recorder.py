@@ -59,7 +59,7 @@ class Recorder(Worker):
         return False
 
     def finish(self) -> None:
-        self.spin(0)
+        self.inbox.deliver(0)
         self._open.close()
 
     def _take(self, topic: str, data: bytes) -> None:

@@ -40,8 +40,8 @@ class Replay(Worker):
         self._labelled_ns: int | None = None
         self._labelled = self._sent = 0
         self._refusal = ""
-        self.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status)
-        self.subscribe(Header, LABELLED_TOPIC, self._take_labelled, 50)
+        self.inbox.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status)
+        self.inbox.subscribe(Header, LABELLED_TOPIC, self._take_labelled, 50)
         self._publisher("imu/data", "sensor_msgs/msg/Imu")
         for message in serialise(next(iter(self._recording))):
             self._publisher(message.topic, message.kind)
@@ -100,9 +100,9 @@ class Replay(Worker):
 
     def _wait(self, condition: Callable[[], bool], timeout_s: float) -> None:
         end_s = time.monotonic() + timeout_s
-        self.spin(0)
+        self.inbox.deliver(0)
         while not (self.stop.is_set() or condition()) and (left_s := end_s - time.monotonic()) > 0:
-            self.spin(min(left_s, self.patience_s()))
+            self.inbox.deliver(min(left_s, self.patience_s()))
 
     def _ready(self) -> bool:
         heard = self._status_now is not None and Condition.STARTING not in findings_of(

@@ -9,7 +9,6 @@ from diagnostic_msgs.msg import DiagnosticStatus
 
 from sov_seg.conditions import Condition
 from sov_seg.config import STAGES
-from sov_seg.model import Model
 from sov_seg.report.writer import RunWriter, claim_folder
 from sov_seg.result import Result
 from sov_seg.ros.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
@@ -28,7 +27,7 @@ class Reporter(Worker):
 
     def setup(self) -> None:
         self._folder = Path(self.options.out).expanduser()
-        classes = Model.load(self.config.classifier.model).classes
+        classes = self.model.classes
         claim_folder(self._folder, overwrite=False)
         self._writer = RunWriter(
             self._folder, self.options.source or "live topics", self.config, classes
@@ -38,7 +37,7 @@ class Reporter(Worker):
             maxlen=_BACKLOG
         )
         self._taken = self._written = 0
-        self.subscribe(
+        self.inbox.subscribe(
             DiagnosticStatus,
             NODE_STATUS_TOPIC,
             lambda status: self._stages.update({status.name: status}),
@@ -86,7 +85,7 @@ class Reporter(Worker):
         return True
 
     def finish(self) -> None:
-        self.spin(0)
+        self.inbox.deliver(0)
         while self.work():
             pass
         lost = self._taken - self._written

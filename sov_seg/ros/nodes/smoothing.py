@@ -8,7 +8,6 @@ from std_msgs.msg import Header
 from sov_seg.correction.corrected import Corrected
 from sov_seg.frames import BANDS
 from sov_seg.fusion.fused import Fused
-from sov_seg.model import Model
 from sov_seg.recordings.assembly import ContextBuffer
 from sov_seg.recordings.sensor_messages import CAMERA_FRAME
 from sov_seg.ros.channels import CORRECTED, FUSED, LABELLING
@@ -25,7 +24,7 @@ class SmoothingNode(StageNode):
     name, inputs, output, labelling = "smoothing", (FUSED, CORRECTED), LABELLING, True
 
     def create_stage(self) -> Smoothing:
-        return Smoothing(self.config.smoothing, Model.load(self.config.classifier.model))
+        return Smoothing(self.config.smoothing, self.model)
 
     def setup(self) -> None:
         self._labelled = self.node.create_publisher(Header, LABELLED_TOPIC, QUEUE)

@@ -14,7 +14,6 @@ from sov_seg.recordings.pairing import TOLERANCE_NS, PairingLog
 from sov_seg.recordings.sensor_messages import stamp_ns
 from sov_seg.ros.channels import VIEW
 from sov_seg.ros.inputs import SensorInput, Synchroniser
-from sov_seg.ros.parameters import CalibratedParameters
 from sov_seg.ros.stage_node import StageNode
 from sov_seg.ros.transport import PROFILE_REMEDY
 from sov_seg.stereo.stage import Stereo
@@ -27,7 +26,7 @@ _CAMERA_INFO_WAIT_S = 0.1
 
 
 class StereoNode(StageNode):
-    name, output, options_type = "stereo", VIEW, CalibratedParameters
+    name, output = "stereo", VIEW
 
     def create_stage(self) -> Stereo:
         return Stereo(self.config.stereo)

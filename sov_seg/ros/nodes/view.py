@@ -15,7 +15,6 @@ from sov_seg.arrays import Array
 from sov_seg.geometry import inverse, transform
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.results import Surroundings
-from sov_seg.model import Model
 from sov_seg.recordings.sensor_messages import CAMERA_FRAME
 from sov_seg.report.overlay import draw_overlay
 from sov_seg.ros.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
@@ -45,7 +44,6 @@ class ViewNode(Worker):
 
     def setup(self) -> None:
         self.yield_the_cores()
-        self._classes = Model.load(self.config.classifier.model).classes
         self._publishers = {
             topic: self.node.create_publisher(kind, f"sov_seg/{topic}", QUEUE)
             for topic, kind in _TOPICS.items()
@@ -55,7 +53,7 @@ class ViewNode(Worker):
         self._path: deque[Array] = deque(maxlen=_PATH_POINTS)
         self._track: float | None = None
         self._status_text = ""
-        self.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status, 1)
+        self.inbox.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status, 1, wakes=False)
 
     def work(self) -> bool:
         self.report({})
@@ -96,16 +94,18 @@ class ViewNode(Worker):
                     motion,
                     labelling.labels,
                     surroundings,
-                    self._classes,
+                    self.model.classes,
                     hazards,
                     self._status_text,
                 ),
                 header(view.stamp_ns, CAMERA_FRAME),
             ),
             "points": lambda: cloud_message(
-                _labelled_points(view, motion, labelling, self._classes.palette()), wearer
+                _labelled_points(view, motion, labelling, self.model.classes.palette()), wearer
             ),
-            "markers": lambda: draw_markers(motion, surroundings, self._classes, hazards, wearer),
+            "markers": lambda: draw_markers(
+                motion, surroundings, self.model.classes, hazards, wearer
+            ),
             "path": lambda: self._walked(motion, wearer),
         }
         for topic in wanted:

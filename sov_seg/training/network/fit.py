@@ -108,6 +108,4 @@ def fit(
         schedule.step()
         average.update_parameters(student)
         progress.set_postfix(loss=f"{loss.item():.2f}", refresh=False)
-        if step % 250 == 249:
-            yield "latest", export(average.module)
     yield "network", export(average.module)
