@@ -1,5 +1,6 @@
 """`Pipeline`, stage by stage: every preset and correction, and sizes from small to large."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -42,8 +43,10 @@ def run() -> None:
 
 
 def _time(name: str, config: Config, frames: Sequence[Frame]) -> None:
-    """The mean, because the network runs on every other frame."""
-    pipeline = Pipeline(config)
-    seconds = [pipeline.process(frame).seconds for frame in frames][4:]
-    ms = [1000 * float(np.mean([own[stage] for own in seconds])) for stage in STAGES]
-    row(name, sum(ms), *ms)
+    """Means, because the network runs on every other frame. Hazards overlap the labelling."""
+    pipeline, rows = Pipeline(config), []
+    for frame in frames:
+        start = time.perf_counter()
+        seconds = pipeline.process(frame).seconds
+        rows.append([time.perf_counter() - start, *(seconds[stage] for stage in STAGES)])
+    row(name, *(1000 * np.mean(rows[4:], axis=0)).tolist())

@@ -39,13 +39,17 @@
   <let name="profile" value="$(find-pkg-share sov_seg)/config/fastdds.xml"/>
   <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(env FASTRTPS_DEFAULT_PROFILES_FILE $(var profile))"/>
 
+  <!-- The replay applies the calibration file itself, and sends the result as CameraInfo. -->
+  <let name="live_calibration" value=""/>
+  <let name="live_calibration" value="$(var calibration)" if="$(equals $(var bag) '')"/>
+
   <group unless="$(var composed)">
     <group if="$(var sensing)">
       <node pkg="sov_seg" exec="sov_seg_stereo" name="stereo" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
         <param name="preset" value="$(var preset)" type="str"/>
         <param name="config" value="$(var config)" type="str"/>
         <param name="set" value="$(var set)" type="str"/>
-        <param name="calibration" value="$(var calibration)" type="str"/>
+        <param name="calibration" value="$(var live_calibration)" type="str"/>
         <remap from="left/image_raw" to="$(var left_image)"/>
         <remap from="right/image_raw" to="$(var right_image)"/>
         <remap from="left/camera_info" to="$(var left_info)"/>
@@ -57,7 +61,7 @@
         <param name="preset" value="$(var preset)" type="str"/>
         <param name="config" value="$(var config)" type="str"/>
         <param name="set" value="$(var set)" type="str"/>
-        <param name="calibration" value="$(var calibration)" type="str"/>
+        <param name="calibration" value="$(var live_calibration)" type="str"/>
         <remap from="imu/data" to="$(var imu)"/>
       </node>
       <node pkg="sov_seg" exec="sov_seg_hazards" name="hazards" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
@@ -108,7 +112,7 @@
     <param name="config" value="$(var config)" type="str"/>
     <param name="set" value="$(var set)" type="str"/>
     <param name="model" value="$(var model)" type="str"/>
-    <param name="calibration" value="$(var calibration)" type="str"/>
+    <param name="calibration" value="$(var live_calibration)" type="str"/>
     <remap from="left/image_raw" to="$(var left_image)"/>
     <remap from="right/image_raw" to="$(var right_image)"/>
     <remap from="left/camera_info" to="$(var left_info)"/>

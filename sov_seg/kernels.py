@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,6 +14,7 @@ from sov_seg.caching import home, provide_folder
 provide_folder("NUMBA_CACHE_DIR", Path(__file__).parent, home())
 numba.config.reload_config()
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 THREADS = min(4, len(os.sched_getaffinity(0)))
@@ -34,10 +35,15 @@ def inline(function: F) -> F:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(THREADS, thread_name_prefix="kernel")
+    return ThreadPoolExecutor(max(THREADS, 2), thread_name_prefix="kernel")
 
 
 os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def meanwhile(work: Callable[..., T], *arguments: Any) -> Future[T]:
+    """Start `work` on another core. It must not itself wait for this pool."""
+    return _pool().submit(work, *arguments)
 
 
 def in_parallel(work: Callable[..., None], *arguments: Any) -> None:
@@ -45,7 +51,7 @@ def in_parallel(work: Callable[..., None], *arguments: Any) -> None:
 
     Plain threads sleep when idle. Numba's own pool spins, which starves the other nodes.
     """
-    others = [_pool().submit(work, share, THREADS, *arguments) for share in range(1, THREADS)]
+    others = [meanwhile(work, share, THREADS, *arguments) for share in range(1, THREADS)]
     work(0, THREADS, *arguments)
     for other in others:
         other.result()

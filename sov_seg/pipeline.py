@@ -13,6 +13,7 @@ from sov_seg.fusion.stage import Fusion
 from sov_seg.ground.stage import Ground
 from sov_seg.hazards.naming import LatestLabels
 from sov_seg.hazards.stage import Hazards
+from sov_seg.kernels import meanwhile
 from sov_seg.model import Model
 from sov_seg.result import Result
 from sov_seg.smoothing.stage import Smoothing
@@ -35,6 +36,7 @@ class Pipeline:
         self.classifier = Classifier(config.classifier, model)
         self.correction = Correction(config.correction, model)
         self.smoothing = Smoothing(config.smoothing, model)
+        self._labels: LatestLabels | None = None
 
     def process(self, frame: Frame) -> Result:
         """Frames go in the order of their stamps. A jump in time starts afresh."""
@@ -48,13 +50,15 @@ class Pipeline:
 
         view = timed("stereo", self.stereo.process, frame)
         motion = timed("ground", self.ground.process, view, frame.imu)
+        # As in the graph, hazards do not wait for labels: they are named by the last frame's.
+        hazards = meanwhile(timed, "hazards", self.hazards.process, view, motion, self._labels)
         fused = timed("fusion", self.fusion.process, view, motion)
         superpixels = timed("features", self.features.process, fused)
         votes = timed("classifier", self.classifier.process, superpixels)
         corrected = timed("correction", self.correction.process, fused, superpixels, votes)
         labelling = timed("smoothing", self.smoothing.process, fused, corrected, frame.context)
-        latest = LatestLabels(view.stamp_ns, motion, labelling, self.model.classes)
-        surroundings = timed("hazards", self.hazards.process, view, motion, latest)
+        self._labels = LatestLabels(view.stamp_ns, motion, labelling, self.model.classes)
+        surroundings = hazards.result()
 
         findings = {
             condition: text
@@ -66,5 +70,6 @@ class Pipeline:
         )
 
     def reset(self) -> None:
+        self._labels = None
         for name in STAGES:
             getattr(self, name).reset()

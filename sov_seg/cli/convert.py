@@ -37,7 +37,8 @@ def execute(arguments: Namespace) -> None:
     write_bag(recording_of(arguments.input, arguments, config_of(arguments)), arguments.out)
 
 
-def write_bag(recording: Recording, out: Path) -> None:
+def write_bag(recording: Recording, out: Path) -> bool:
+    """Returns whether it got to the end without being asked to stop."""
     frames, count = recording.read(), 0
     # Reading the first frame before the bag is made leaves nothing behind for a bad input.
     frames = chain([next(frames)], frames)
@@ -51,3 +52,4 @@ def write_bag(recording: Recording, out: Path) -> None:
     for problem in recording.problems:
         print(problem, file=sys.stderr)
     print(f"Wrote {count} frames to {out}")
+    return not stop.is_set()

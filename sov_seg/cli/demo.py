@@ -48,7 +48,8 @@ def execute(arguments: Namespace) -> int:
         run(recording, Config(), out)
         return 0
     with tempfile.TemporaryDirectory() as folder:
-        write_bag(recording, bag := Path(folder) / "simulated_walk")
+        if not write_bag(recording, bag := Path(folder) / "simulated_walk"):
+            return 0
         # A namespace of its own keeps the demo apart from a headset that is running.
         return supervise(
             Launch.read(

@@ -14,7 +14,7 @@ from sov_seg.features.slic import slic
 from sov_seg.features.superpixels import Superpixels
 from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.warping import continues, source_pixels
-from sov_seg.kernels import kernel
+from sov_seg.kernels import kernel, meanwhile
 from sov_seg.stage import Stage
 from sov_seg.table import Table
 
@@ -36,6 +36,8 @@ class Features(Stage):
         self._scored: tuple[Fused, Array] | None = None
 
     def process(self, fused: Fused) -> Superpixels:
+        usable = self._network and not (fused.dark or fused.skipped)
+        scoring = meanwhile(self._scores, self._network, fused) if usable else None
         lab = cv2.cvtColor(fused.image, cv2.COLOR_BGR2Lab)
         if fused.skipped:
             segments, count = np.zeros(fused.depth_m.shape, np.uint16), 1
@@ -56,8 +58,8 @@ class Features(Stage):
         columns["wanted"] = (visible | np.isfinite(columns["depth_m"])) & (not fused.skipped)
 
         scores, pooled = _NO_SCORES, np.full((count, len(Standard)), np.nan)
-        if self._network and not (fused.dark or fused.skipped):
-            scores = self._scores(self._network, fused)
+        if scoring:
+            scores = scoring.result()
             pooled = pooled_means(segments, count, scores) / 255
         columns |= zip(
             SCORES + NEIGHBOUR_SCORES,

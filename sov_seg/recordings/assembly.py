@@ -76,7 +76,8 @@ class Assembler:
         stamp = stamp_ns(message)
         if role == "depth":
             self._depths.append(message)
-        if self.layout != "separate" and "left" in flowing:
+        # A replay or a converted bag has split the eyes already, whatever the rig file says.
+        if self.layout != "separate" and "left" in flowing and "right" not in expected:
             return Shot.of_pair(message, message) if role == "left" else None
         if role == "right" or {"left", "right"} <= flowing:
             return None
@@ -105,7 +106,7 @@ class Assembler:
                 np.zeros(depth.depth_m.shape, np.uint8),
                 depth=DepthImage(depth.depth_m, camera),
             )
-        if self.layout == "separate":
+        if shot.images["left"] is not shot.images.get("right"):
             left = decode_image(shot.images["left"])
             right = decode_image(shot.images["right"]) if "right" in shot.images else None
         else:

@@ -46,8 +46,9 @@ def draw_overlay(
         cv2.circle(picture, (u, v), 7, _WHITE, -1, cv2.LINE_AA)
         cv2.circle(picture, (u, v), 5, _RED, -1, cv2.LINE_AA)
         _write(picture, f"{Kind(int(kind)).name} {distance_m:.1f} m", (u + 10, v - 4))
-    side = min(picture.shape[:2]) * 2 // 5
-    picture[-side:, :side] = _from_above(surroundings, palette, parameters, side)
+    if motion.has_ground:
+        side = min(picture.shape[:2]) * 2 // 5
+        picture[-side:, :side] = _from_above(surroundings, palette, parameters, side)
     _write(picture, status, (6, 18))
     return picture
 
@@ -119,6 +120,7 @@ def _from_above(
 
 def _write(picture: Array, text: str, origin: tuple[int, int]) -> None:
     (width, height), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.5, 1)
+    origin = max(min(origin[0], picture.shape[1] - width - 2), 0), max(origin[1], height + 2)
     cv2.rectangle(
         picture,
         (origin[0] - 2, origin[1] - height - 2),

@@ -109,7 +109,10 @@ class Smoothing(Stage):
             self._last = fused, posterior
 
         if not model.layers:
-            return np.where(detected > 0, classes.ids[best], np.uint8(UNDECIDED)), posterior
+            # A prior alone is no evidence: some detector for the winning class must have looked.
+            return np.where(
+                detection_ratios[detected, best] != 1, classes.ids[best], np.uint8(UNDECIDED)
+            ), posterior
         labels = _decide(corrected.labels, corrected.evidence, posterior, best, classes.ids)
         return keep_confirmed(corrected.labels, labels, fused, classes), posterior
 

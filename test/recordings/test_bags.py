@@ -221,3 +221,8 @@ def test_a_file_that_is_no_bag_is_refused(tmp_path):
         shutil.copy(__file__, path := tmp_path / name)
         with pytest.raises(InputError, match=name):
             open_recording(path)
+
+
+def test_eyes_that_are_split_already_are_not_split_again(sent, tmp_path):
+    path = write_bag(tmp_path / "bag", messages_of(sent[:2]))
+    assert_same(open_recording(path, layout="side_by_side"), sent[:2])

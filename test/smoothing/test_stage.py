@@ -118,13 +118,17 @@ def test_a_position_inside_a_zone_switches_the_scene(tmp_path):
     stage = Smoothing(
         SmoothingParameters(prior_strength=1, zones=str(zones), sky_detector=True), model
     )
-    for position, scene, label in (
-        (None, "town", 2),
-        ((47.171, 27.571), "park", 3),
-        ((47.173, 27.57), "town", 2),
+    for position, scene, likeliest in (
+        (None, "town", 1),
+        ((47.171, 27.571), "park", 2),
+        ((47.173, 27.57), "town", 1),
     ):
         labels = stage.process(fused(WALL), NO_VOTES, Context(position_deg=position)).labels
-        assert (stage.scene, set(np.unique(labels)) - {1}) == (scene, {label})
+        assert (stage.scene, stage.fuse(fused(WALL), NO_VOTES, {})[1][60, 80].argmax()) == (
+            scene,
+            likeliest,
+        )
+        assert set(np.unique(labels)) <= {0, 1}, "only the sky has a detector here"
     assert Smoothing(SmoothingParameters(scene="park"), model).scene == "park"
 
 
