@@ -66,7 +66,7 @@ def run(minutes: float) -> None:
     healthy = [when for when, level in statuses if level == 0]
     # By half a second after a kill, nothing that was in flight is left.
     recovery_s = {
-        name: max(times[bisect(times, when + 0.6)] for times in (healthy, labels)) - when
+        name: max([*times, np.inf][bisect(times, when + 0.6)] for times in (healthy, labels)) - when
         for name, when in kills.items()
     }
     third = len(memory) // 3

@@ -9,7 +9,7 @@ from sov_seg.geometry import rigid, rotation_matrix, transform
 from sov_seg.stereo.view import View, shrink
 
 _TRACKING_PIXELS = 130_000
-_CELLS = 200
+_CELLS, _MAX_CELL_PX = 200, 20
 _MIN_INLIERS = 15
 _INLIER_PX = 1.0
 _MIN_DISPARITY_PX = 1.0
@@ -92,7 +92,10 @@ class Odometry:
             (disparity > _MIN_DISPARITY_PX) & (np.ptp(around, axis=0) < 1.5 + 0.05 * disparity)
         )
         usable = usable[np.argsort([-corners[i].response for i in usable], kind="stable")]
-        cells = (pixels[usable] / np.sqrt(grey.size / _CELLS)).astype(int) @ (1, 1 << 16)
+        cells = (pixels[usable] / min(np.sqrt(grey.size / _CELLS), _MAX_CELL_PX)).astype(int) @ (
+            1,
+            1 << 16,
+        )
         chosen = usable[np.unique(cells, return_index=True)[1]]
         points = view.camera.unproject(
             full[chosen].astype(np.float64),
