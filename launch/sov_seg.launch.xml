@@ -39,6 +39,9 @@
   <let name="profile" value="$(find-pkg-share sov_seg)/config/fastdds.xml"/>
   <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(env FASTRTPS_DEFAULT_PROFILES_FILE $(var profile))"/>
 
+  <!-- A replay that waits for each frame is never overloaded, however slow the machine. -->
+  <let name="set" value="fusion.latency_budget_s=0; $(var set)" if="$(equals $(var rate) 0)"/>
+
   <!-- The replay applies the calibration file itself, and sends the result as CameraInfo. -->
   <let name="live_calibration" value=""/>
   <let name="live_calibration" value="$(var calibration)" if="$(equals $(var bag) '')"/>

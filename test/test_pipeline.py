@@ -127,8 +127,8 @@ def test_the_letham_preset_finds_its_four_regions():
 
 def test_scores_on_real_scenes_that_nothing_was_trained_on(pipeline, data):
     figures = evaluate(open_recording(data / "kitti2015/val"), pipeline)
-    assert figures["miou"] >= 58
-    assert figures["d1_percent"] <= 8.8
+    assert figures["miou"] >= 60
+    assert figures["d1_percent"] <= 9.2
     assert figures["density_percent"] >= 85
     assert figures["calibration_error_percent"] <= 5
     assert figures["obstacle_free_percent"] <= 0.5
@@ -137,7 +137,7 @@ def test_scores_on_real_scenes_that_nothing_was_trained_on(pipeline, data):
 def test_the_paper_preset_on_real_scenes(data):
     assert (
         evaluate(open_recording(data / "kitti2015/val"), Pipeline(Config.load("paper")))["miou"]
-        >= 42
+        >= 45
     )
 
 

@@ -31,7 +31,7 @@ def declare(parser: ArgumentParser) -> None:
         "--simulated",
         type=within(0.1, 3600),
         metavar="SECONDS",
-        help="score a simulated walk instead, without writing it",
+        help="score a simulated walk instead, without writing it; at 30 Hz, or --fps",
     )
     parser.add_argument(
         "--seed", type=within(0, 2**31, int), default=0, help="of the simulated walk"
@@ -60,7 +60,9 @@ def execute(arguments: Namespace) -> None:
     config = config_of(arguments)
     model = Model.load(config.classifier.model)
     if seconds := arguments.simulated:
-        recording = Walk.down_a_street(arguments.seed, seconds).recording(seconds)
+        recording = Walk.down_a_street(
+            arguments.seed, seconds, fps=arguments.fps or Walk.fps
+        ).recording(seconds)
     else:
         recording = recording_of(arguments.input, arguments, config)
     pipelines = (

@@ -150,7 +150,9 @@ class Launch:
         if kind == "env":
             return self.environment.get(words[0], words[1])
         if kind == "equals":
-            return str(words[0] == words[1])
+            # As upstream, numbers are compared as numbers.
+            a, b = (float(word) if re.fullmatch(r"\d+\.?\d*", word) else word for word in words)
+            return str(a == b)
         if (kind, *words) == ("find-pkg-share", "sov_seg"):
             return str(share_folder())
         raise InputError(

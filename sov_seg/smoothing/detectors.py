@@ -18,17 +18,27 @@ DETECTS["other"] = frozenset(Standard).difference(*DETECTS.values())
 _MEDIAN_PX = 5
 _SKY_WIDTH_PX = 200
 _SKY_SCALE = 300.0
+_SKY_BRIGHTNESS = 1.3
 _MIN_POLARISATION = 4.0
 
 
 def detect_sky(image: Array) -> Array:
-    """The largest region of a graph-based segmentation that touches the top of the image."""
+    """The largest region of a graph-based segmentation that touches the top of the image.
+
+    On the paper's country road that is always sky. In a street it is mostly a house, so only
+    regions that are bright and not reddish are considered.
+    """
     height, width = image.shape[:2]
     size = min(width, _SKY_WIDTH_PX), max(height * min(width, _SKY_WIDTH_PX) // width, 1)
-    regions = segment_by_graph(cv2.resize(image, size, interpolation=cv2.INTER_AREA), _SKY_SCALE)
-    # Largest within the top fifth: a wall or a road may be larger and still reach the top edge.
-    areas = np.bincount(regions[: size[1] // 5 + 1].ravel())
-    sky = regions == regions[0, areas[regions[0]].argmax()]
+    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    regions = segment_by_graph(small, _SKY_SCALE)
+    top = np.unique(regions[0])
+    areas, blue, red = (
+        np.bincount(regions.ravel(), weights)[top]
+        for weights in (None, small[..., 0].ravel(), small[..., 2].ravel())
+    )
+    skylike = (blue >= 0.98 * red) & (blue / areas > _SKY_BRIGHTNESS * small.mean())
+    sky = (regions == top[(areas * skylike).argmax()]) & skylike.any()
     return (
         cv2.resize(sky.view(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT) > 0
     )

@@ -143,8 +143,8 @@ def test_what_a_dog_hides_is_not_free():
     assert not seen(scene, 4)[-1].free_space.ranges_m[AHEAD + 13] > 2.4
 
 
-def test_look_alikes_raise_no_alert():
-    assert false_alerts(503, 4, Headset(), Config(), 15, "") == []
+def test_shadows_paint_and_the_foot_of_a_ramp_raise_no_alert():
+    assert false_alerts(503, 3, Headset(), Config(), 15, "") == []
 
 
 def test_labels_name_objects_and_find_the_edge_of_the_road():

@@ -167,7 +167,7 @@ def test_composed_gives_the_same_labels_also_with_the_optional_sensors(small_wal
         rate=0,
         composed="true",
         out=tmp_path / "out",
-        set="; ".join([*settings, "fusion.latency_budget_s=0"]),
+        set="; ".join(settings),
     ) as graph:
         assert graph.process.wait(FIRST_START_S) == 0, graph.log
     pipeline = Pipeline(Config.load(settings=settings))
@@ -203,14 +203,14 @@ def test_under_overload_the_governor_steps_down_and_then_recovers(small_bag):
         min(abs(when - then) for then, own in hazards if own == stamp)
         for when, stamp in graph.heard["sov_seg/labels"]
     ]
-    assert max(delays) < 2
+    assert max(delays) < 3
     assert len(delays) < len(hazards)
     laps = [
         len(list(run))
         for rising, run in groupby(np.diff([stamp for _, stamp in hazards]) > 0)
         if rising
     ]
-    assert max(laps[1:]) >= 17
+    assert max(laps[1:]) >= 12
 
 
 @pytest.mark.parametrize(

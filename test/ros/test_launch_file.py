@@ -77,3 +77,8 @@ def test_a_node_refuses_a_bad_ros_parameter_by_name(parameter, cause):
         command, env=own_domain(), capture_output=True, text=True, timeout=60, check=False
     )
     assert (node.returncode, cause in node.stderr) == (2, True)
+
+
+def test_a_replay_that_waits_needs_no_governor():
+    settings = [processes(rate=rate)["fusion"].parameters["set"] for rate in ("0.0", "0.5")]
+    assert ["latency_budget_s=0" in setting for setting in settings] == [True, False]

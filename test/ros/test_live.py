@@ -67,7 +67,7 @@ def streaming(graph, frame, *change):
 
 
 def connected(**arguments):
-    graph = Graph(**arguments)
+    graph = Graph(set="fusion.latency_budget_s=0", **arguments)
     graph.listen("sov_seg/labels", Image, stamp_ns)
     graph.listen("sov_seg/hazards", PointCloud2, table_of)
     return graph

@@ -21,6 +21,7 @@ def test_the_sky_is_the_largest_region_at_the_top():
     sky = detect_sky(image)
     assert sky[:37, 33:].all()
     assert not (sky[42:].any() or sky[:, :28].any())
+    assert not detect_sky(image[..., ::-1].copy()).any()
 
 
 def test_the_road_is_where_q_is_high_without_speckle():

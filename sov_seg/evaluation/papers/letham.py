@@ -12,12 +12,14 @@ from sov_seg.config import Config
 from sov_seg.correction.corrected import Corrected
 from sov_seg.model import Model
 from sov_seg.smoothing.detections import Detection
+from sov_seg.training.balancing import balanced_rows
 from sov_seg.training.context import detector_rates, learn_priors, rates, smoothed_columns
 from sov_seg.training.fitting import training_rows
 from sov_seg.training.forests import Growth, grow
 from sov_seg.training.samples import Sample
 
 WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0)
+_ROWS_PER_CLASS = 5000
 _COLOUR = ("colour_a", "colour_b")
 
 
@@ -86,7 +88,8 @@ def _with_colour_detectors(
 ) -> tuple[list[Sample], list[Sample]]:
     """Without polarisation and near infrared, a small forest on colour finds road and vegetation."""
     values, targets = training_rows(train, _COLOUR)
-    forest = grow(values[targets >= 0], targets[targets >= 0], len(classes), Growth(10, 8, 20), 0)
+    rows = balanced_rows(targets, len(classes), np.random.default_rng(0), _ROWS_PER_CLASS)
+    forest = grow(values[rows], targets[rows], len(classes), Growth(10, 8, 20), 0)
 
     def detect(sample: Sample) -> Sample:
         columns = forest.predict(sample.superpixels.table.select(_COLOUR)).argmax(axis=1)[
