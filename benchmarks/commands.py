@@ -1,6 +1,6 @@
 """Each command as users run it, on a short and on a ten times longer input."""
 
-import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -35,7 +35,12 @@ def _time(words: list[str], folder: Path) -> tuple[float, float]:
     process = subprocess.Popen(
         [SOV_SEG, *words], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    peak_kb = 0
+    # The kernel's own count for a child starts at its parent's size.
+    while process.poll() is None:
+        found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+        peak_kb = int(found[1]) if found else peak_kb
+        time.sleep(0.02)
+    if process.returncode:
         raise RuntimeError(f"sov-seg {' '.join(words)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    return time.perf_counter() - start, peak_kb / 1000

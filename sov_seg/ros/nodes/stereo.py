@@ -74,7 +74,10 @@ class StereoNode(StageNode):
 
     def outside_findings(self) -> Findings:
         quiet_s = time.monotonic() - self._shot_s
-        self.unlogged = {Condition.NO_FRAMES} if quiet_s < _WORTH_LOGGING_S else set()
+        # The replay is there but silent for as long as the other nodes compile.
+        left = self._images["left"]
+        awaited = left.published and not left.best_effort and not self._log.counts
+        self.unlogged = {Condition.NO_FRAMES} if quiet_s < _WORTH_LOGGING_S or awaited else set()
         if quiet_s > _QUIET_S:
             lossy = any(sensor.published and sensor.best_effort for sensor in self._images.values())
             return {
