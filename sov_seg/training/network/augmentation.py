@@ -1,44 +1,61 @@
 """Turns pictures taken from cars into what a head-worn camera might see."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.classes import IGNORED, Standard
 from sov_seg.geometry import rotation_matrix
-from sov_seg.training.network.examples import HEADROOM, Example
+from sov_seg.training.network.examples import FEATURE_STRIDE, FEATURES, HEADROOM, Example
 
 CROP = (256, 160)
 LABEL_STRIDE = 2
 
 _RARE = (
     Standard.person,
-    Standard.person,
     Standard.tall_thin,
     Standard.small_static,
     Standard.pavement,
 )
 
+# What is pasted in from another picture, how often, and how much larger at most. People are rare
+# and far away in driving data, and close in front of a pedestrian.
+_PASTED = ((Standard.person, 0.22, 2.7), (Standard.tall_thin, 0.2, 1.6))
+
 Rng = np.random.Generator
 
 
-def draw(examples: list[Example], with_people: list[Example], rng: Rng) -> tuple[Array, Array]:
-    """An augmented crop, and its labels at LABEL_STRIDE."""
-    wanted = _RARE[rng.integers(len(_RARE))] if rng.random() < 0.4 else None
-    choices = [example for example in examples if wanted in example.places] or examples
-    image, labels = _view(choices[rng.integers(len(choices))], wanted, rng)
-    if rng.random() < 0.25:
-        # People are rare and far away in driving data, and close in front of a pedestrian.
-        donor = with_people[rng.integers(len(with_people))]
-        people, their_labels = _view(donor, Standard.person, rng, zoom=np.exp(rng.uniform(0, 1)))
-        mask = their_labels == Standard.person
-        opacity = cv2.resize(mask.astype(np.float32), CROP)
-        image = cv2.blendLinear(people, image, opacity, 1 - opacity)
-        labels[mask] = Standard.person
-    return _photometric(image, rng), labels
+class Crop(NamedTuple):
+    image: Array
+    labels: Array  # at LABEL_STRIDE
+    features: Array  # at FEATURE_STRIDE; zero where the teacher's are not known
 
 
-def _view(example: Example, wanted: int | None, rng: Rng, zoom: float = 1) -> tuple[Array, Array]:
+def draw(examples: list[Example], donors: list[Example], rng: Rng) -> Crop:
+    """An augmented crop of one of `examples`, at times with things from one of `donors`."""
+    wanted = _RARE[rng.integers(len(_RARE))] if rng.random() < 0.45 else None
+    image, labels, features = _view(_one_showing(wanted, examples, rng), wanted, rng)
+    for label, chance, zoom in _PASTED:
+        if rng.random() < chance:
+            donor = _view(_one_showing(label, donors, rng), label, rng, zoom ** rng.random())
+            mask = donor.labels == label
+            opacity = cv2.resize(mask.astype(np.float32), CROP)
+            image = cv2.blendLinear(donor.image, image, opacity, 1 - opacity)
+            labels[mask] = label
+            cover = cv2.resize(opacity, features.shape[1::-1], interpolation=cv2.INTER_AREA)
+            features = np.where(cover[..., None] > 0.25, donor.features, features)
+    return Crop(_photometric(image, rng), labels, features)
+
+
+def _one_showing(label: int | None, examples: list[Example], rng: Rng) -> Example:
+    """A picture with more of `label` is likelier, though far from in proportion."""
+    odds = np.sqrt([len(example.places.get(label or 0, ())) for example in examples]) + 1e-6
+    return examples[rng.choice(len(examples), p=odds / odds.sum())]
+
+
+def _view(example: Example, wanted: int | None, rng: Rng, zoom: float = 1) -> Crop:
     """Rolls, pitches and zooms the camera, which for a pinhole is a homography."""
     height, width = example.labels.shape
     scale = zoom * np.exp(rng.uniform(-0.55, 0.45)) / HEADROOM
@@ -61,13 +78,26 @@ def _view(example: Example, wanted: int | None, rng: Rng, zoom: float = 1) -> tu
         np.array([[1, 0, CROP[0] / 2 - x / w], [0, 1, CROP[1] / 2 - y / w], [0, 0, 1]]) @ homography
     )
 
-    shift = (1 / LABEL_STRIDE - 1) / 2
-    coarser = np.array([[1 / LABEL_STRIDE, 0, shift], [0, 1 / LABEL_STRIDE, shift], [0, 0, 1]])
-    size = CROP[0] // LABEL_STRIDE, CROP[1] // LABEL_STRIDE
-    labels = cv2.warpPerspective(
-        example.labels, coarser @ homography, size, flags=cv2.INTER_NEAREST, borderValue=IGNORED
-    )
-    return cv2.warpPerspective(example.image, homography, CROP), labels
+    labels = _warp_grid(example.labels, (width, height), homography, LABEL_STRIDE)
+    grid = np.zeros((1, 1, FEATURES)) if example.features is None else example.features
+    features = _warp_grid(grid.astype(np.float32), (width, height), homography, FEATURE_STRIDE)
+    return Crop(cv2.warpPerspective(example.image, homography, CROP), labels, features)
+
+
+def _warp_grid(grid: Array, picture_size: tuple[int, int], homography: Array, stride: int) -> Array:
+    """Labels or features that cover a picture, at every `stride`-th pixel of its crop."""
+    size = CROP[0] // stride, CROP[1] // stride
+    mapping = _resizing(CROP, size) @ homography @ _resizing(grid.shape[1::-1], picture_size)
+    if grid.ndim == 2:
+        return cv2.warpPerspective(
+            grid, mapping, size, flags=cv2.INTER_NEAREST, borderValue=IGNORED
+        )
+    return cv2.warpPerspective(grid, mapping, size)
+
+
+def _resizing(before: tuple[int, ...], after: tuple[int, ...]) -> Array:
+    x, y = np.divide(after, before)
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
 
 def _photometric(image: Array, rng: Rng) -> Array:

@@ -15,6 +15,8 @@ from sov_seg.simulation.walk import Walk
 # The label of data sets that do not tell terrain from vegetation.
 GREENERY = len(Standard) + 1
 HELD_OUT_PHOTOS = 20
+# How many of the teacher's features the student learns to imitate, and how far apart.
+FEATURES, FEATURE_STRIDE = 96, 16
 # Pictures are kept this much larger than the network sees them, for crops that zoom in.
 HEADROOM = 1.4
 
@@ -27,6 +29,9 @@ _FIRST_SEED = 5000
 class Example:
     image: Array  # (H, W, 3) BGR
     labels: Array  # (H, W) standard ids, GREENERY or IGNORED
+    features: Array | None = (
+        None  # (rows, columns, FEATURES) float16: the teacher's, on a coarse grid
+    )
 
     @staticmethod
     def of(image: Array, labels: Array | None) -> "Example":

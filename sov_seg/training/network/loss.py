@@ -29,3 +29,10 @@ def segmentation_loss(logits: Tensor, labels: Tensor) -> Tensor:
     union = (log_shares.exp() * weight[:, None]).sum((0, 2, 3)) + true_area - overlap
     jaccard = (overlap / (union + 1))[true_area > 0]
     return -(log_right * weight).sum() / weight.sum().clamp(min=1) + (1 - jaccard).mean()
+
+
+def imitation_loss(predicted: Tensor, features: Tensor) -> Tensor:
+    """The mean cosine distance from the teacher's (N, H, W, C) features, where those are not zero."""
+    known = features.any(-1)
+    similarity = functional.cosine_similarity(predicted.permute(0, 2, 3, 1), features, -1)
+    return ((1 - similarity) * known).sum() / known.sum().clamp(min=1)

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sov_seg.classes import Standard
+from sov_seg.training.network.examples import FEATURES
 
 BACKBONE = "mobilenetv3_large_100.ra_in1k"
 OUTPUT_STRIDE = 2
@@ -19,12 +20,18 @@ OUTPUT_STRIDE = 2
 # Channels at strides 2 to 32: what the backbone gives, and what the decoder keeps.
 _BACKBONE_WIDTHS = (16, 24, 40, 112, 160)
 _DECODER_WIDTHS = (16, 24, 48, 64, 96)
+_EARLY_LEVELS = 3
 
 
 def normalise(images: Tensor) -> Tensor:
     """(N, H, W, 3) uint8 BGR to the (N, 3, H, W) RGB that ImageNet backbones expect."""
     mean, spread = torch.tensor([[123.7, 116.3, 103.5], [58.4, 57.1, 57.4]])[..., None, None]
     return (images.permute(0, 3, 1, 2)[:, [2, 1, 0]].float() - mean) / spread
+
+
+def quick_arithmetic() -> torch.autocast:
+    """bfloat16 on the processors that have it. On others it would be far slower than float32."""
+    return torch.autocast("cpu", enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
 
 
 def _convolution(inputs: int, outputs: int, size: int = 1, groups: int = 1) -> nn.Sequential:
@@ -58,19 +65,27 @@ class Student(nn.Module):
         self.detail = _convolution(_BACKBONE_WIDTHS[0], widths[0])
         self.classify = nn.Conv2d(widths[0], len(Standard), 1)
         self.shortcut = nn.Conv2d(widths[2], len(Standard), 1)
+        self.imitate = nn.Sequential(
+            _convolution(_BACKBONE_WIDTHS[3] + widths[3], 256), nn.Conv2d(256, FEATURES, 1)
+        )
 
-    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
-        """Also coarse logits at stride 16, which give training a shorter path to the backbone."""
+    def freeze_early_layers(self) -> None:
+        """They work at the finest strides, where they cost half of a step and soon stop changing."""
+        self.backbone[:_EARLY_LEVELS].eval().requires_grad_(False)
+
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Also, for training only and at stride 16: coarse logits, and the teacher's features."""
         x, levels = normalise(images).contiguous(memory_format=torch.channels_last), []
         for stage in self.backbone:
             levels.append(x := stage(x))
         x = torch.zeros(())
         for level in reversed(range(len(self.merge))):
-            x = self.merge[level](x + self.lateral[level](levels[level + 1]))
+            merged = x + self.lateral[level](levels[level + 1])
+            x = self.merge[level](merged)
             if level == 2:
-                coarse = self.shortcut(x)
+                coarse, features = self.shortcut(x), self.imitate(torch.cat([levels[3], merged], 1))
             x = functional.interpolate(x, scale_factor=2.0, mode="bilinear")
-        return self.classify(functional.relu(x - self.detail(levels[0]))), coarse
+        return self.classify(functional.relu(x - self.detail(levels[0]))), coarse, features
 
 
 class _Logits(nn.Module):
