@@ -179,17 +179,8 @@ class Rig:
 
     @property
     def pinhole(self) -> Pinhole:
-        """The baseline is rounded as a DisparityImage rounds it, so the graph sees the same camera."""
         p = self.left.p
-        return Pinhole(
-            self.left.width,
-            self.left.height,
-            p[0],
-            p[5],
-            p[2],
-            p[6],
-            float(np.float32(self.baseline_m)),
-        )
+        return Pinhole(self.left.width, self.left.height, p[0], p[5], p[2], p[6], self.baseline_m)
 
     @staticmethod
     def from_raw(

@@ -1,14 +1,18 @@
 """A random forest as plain arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.errors import InputError
 from sov_seg.kernels import kernel
+from sov_seg.lanes import FLOATS, load, load_within, store
 
-_ABREAST = 8
+_NODE = np.dtype([("threshold", np.float32), ("feature", np.uint32), ("child", np.uint32)])
+# Steps between two looks at who has reached a leaf.
+_FIRST_STEPS, _LATER_STEPS = 8, 4
 
 
 @dataclass(frozen=True)
@@ -49,32 +53,48 @@ class Forest:
 
     def predict(self, samples: Array) -> Array:
         """(N, features) to (N, classes) float32: the share of the votes for each class."""
-        padded = np.zeros((len(samples) + -len(samples) % _ABREAST, samples.shape[1]), np.float32)
-        padded[: len(samples)] = samples
-        return _vote(self.roots, self.feature, self.threshold, self.child, self.shares, padded)[
-            : len(samples)
-        ]
+        votes = _vote(
+            self.roots, self._nodes, self.shares, np.ascontiguousarray(samples, np.float32)
+        )
+        return votes[:, : self.shares.shape[1]] / np.float32(len(self.roots))
+
+    @cached_property
+    def _nodes(self) -> Array:
+        """Side by side, so that a step reads one cache line."""
+        return np.rec.fromarrays([self.threshold, self.feature, self.child], _NODE).view(np.ndarray)
 
 
 @kernel
-def _vote(
-    roots: Array, feature: Array, threshold: Array, child: Array, shares: Array, samples: Array
-) -> Array:
-    """Tree by tree, to stay in cache; several samples abreast, to hide the wait for each node."""
-    votes = np.zeros((len(samples), shares.shape[1]), np.float32)
-    nodes = np.empty(_ABREAST, np.uintp)
+def _vote(roots: Array, nodes: Array, shares: Array, samples: Array) -> Array:
+    """Tree by tree, to stay in cache; all samples take each step together, so that none waits."""
+    (count, features), classes = samples.shape, shares.shape[1]
+    values, flat_shares, width = samples.ravel(), shares.ravel(), classes + -classes % FLOATS
+    votes, leaves = np.zeros(count * width, np.float32), np.empty(count, np.uint32)
+    rows, places = np.empty(count, np.uint32), np.empty(count, np.uint32)
     for root in roots:
-        for first in range(0, len(samples), _ABREAST):
-            nodes[:] = root
-            moved = True
-            while moved:
-                moved = False
-                for k in range(_ABREAST):
-                    node = nodes[k]
-                    value = samples[np.uintp(first + k), np.uintp(feature[node])]
-                    nodes[k] = np.uintp(child[node]) + np.uintp(value > threshold[node])
-                    moved |= nodes[k] != node
-            for k in range(_ABREAST):
-                for c in range(shares.shape[1]):
-                    votes[np.uintp(first + k), c] += shares[nodes[k], c]
-    return votes / np.float32(len(roots))
+        places[:] = root
+        for k in range(count):
+            rows[k] = k
+        walking, steps = count, _FIRST_STEPS
+        while walking:
+            for _ in range(steps):
+                for k in range(walking):
+                    node = nodes[places[k]]
+                    value = values[np.uintp(features) * rows[k] + node.feature]
+                    places[k] = node.child + (value > node.threshold)
+            for k in range(walking):
+                leaves[rows[k]] = places[k]
+            kept = np.uintp(0)
+            for k in range(walking):
+                place = places[k]
+                rows[kept], places[kept] = rows[k], place
+                kept += np.uintp(nodes[place].child != place)
+            walking, steps = np.intp(kept), _LATER_STEPS
+        for first in range(0, classes, FLOATS):
+            for k in range(count):
+                share, at = (
+                    load_within(flat_shares, leaves[k] * classes + first, FLOATS),
+                    k * width + first,
+                )
+                store(votes, at, load(votes, at, FLOATS) + share)
+    return votes.reshape(count, width)

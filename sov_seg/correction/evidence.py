@@ -6,7 +6,18 @@ from sov_seg.arrays import Array
 from sov_seg.classes import ClassSet
 from sov_seg.features.names import SCORES
 from sov_seg.features.superpixels import Superpixels
-from sov_seg.kernels import kernel
+from sov_seg.kernels import inline, kernel
+from sov_seg.lanes import (
+    FLOATS,
+    convert,
+    highest,
+    lane_numbers,
+    load,
+    load_within,
+    store_within,
+    total,
+    where_less,
+)
 
 # Keeps a class that the network rules out open to the forests, in 255ths.
 _FLOOR = 2.0
@@ -20,35 +31,44 @@ def pixel_evidence(superpixels: Superpixels, shares: Array, classes: ClassSet) -
     pooled = 255 * superpixels.table.select(SCORES) @ coverage
     if not np.array_equal(coverage, np.eye(len(SCORES))):
         scores = np.minimum(scores @ coverage, 255).astype(np.uint8)
-    return _spread(superpixels.segments, shares / (pooled + np.float32(_FLOOR)), scores)
+    gains = np.zeros((len(shares), len(classes) + -len(classes) % FLOATS), np.float32)
+    gains[:, : len(classes)] = shares / (pooled + np.float32(_FLOOR))
+    return _spread(superpixels.segments, gains, scores)
 
 
 @kernel
 def _spread(segments: Array, gains: Array, scores: Array) -> Array:
-    classes = gains.shape[1]
-    evidence, floor = np.empty(scores.shape, np.uint8), np.float32(_FLOOR)
-    for v in range(segments.shape[0]):
-        for u in range(segments.shape[1]):
-            segment, total = segments[v, u], np.float32(1e-12)
-            for c in range(classes):
-                total += gains[segment, c] * (np.float32(scores[v, u, c]) + floor)
-            scale = np.float32(255) / total
-            for c in range(classes):
-                share = gains[segment, c] * (np.float32(scores[v, u, c]) + floor)
-                evidence[v, u, c] = np.int32(share * scale + np.float32(0.5))
+    """Each row of `gains` is padded with zeros to whole lanes."""
+    evidence, classes = np.empty(scores.shape, np.uint8), scores.shape[2]
+    flat, flat_gains, flat_scores = evidence.ravel(), gains.ravel(), scores.ravel()
+    for pixel, segment in enumerate(segments.ravel()):
+        at, row, whole = pixel * classes, segment * gains.shape[1], np.float32(1e-12)
+        for first in range(0, classes, FLOATS):
+            whole += total(_weighted(flat_gains, row + first, flat_scores, at + first))
+        # What spills over is written again by the next pixel.
+        for first in range(0, classes, FLOATS):
+            share = _weighted(flat_gains, row + first, flat_scores, at + first)
+            store_within(flat, at + first, convert(share * (255 / whole) + 0.5, np.uint8))
     return evidence
+
+
+@inline
+def _weighted(gains: Array, row: int, scores: Array, at: int) -> Array:
+    return load(gains, row, FLOATS) * (
+        convert(load_within(scores, at, FLOATS), np.float32) + _FLOOR
+    )
 
 
 @kernel
 def strongest(evidence: Array) -> tuple[Array, Array]:
     """Each pixel's best column, and its evidence."""
-    shape = evidence.shape[:2]
-    columns, best = np.empty(shape, np.uint8), np.empty(shape, np.uint8)
-    for v in range(shape[0]):
-        for u in range(shape[1]):
-            # The column rides in the low byte, so that the loop needs no branch.
-            key = 0
-            for c in range(evidence.shape[2]):
-                key = max(key, int(evidence[v, u, c]) << 8 | c)
-            columns[v, u], best[v, u] = key & 255, key >> 8
-    return columns, best
+    flat, classes, shape = evidence.ravel(), evidence.shape[2], evidence.shape[:2]
+    keys = np.zeros(shape[0] * shape[1], np.uint16)
+    for first in range(0, classes, FLOATS):
+        for pixel in range(len(keys)):
+            votes = convert(load_within(flat, pixel * classes + first, FLOATS), np.int16)
+            # The column rides in the low byte, so that one maximum finds both.
+            numbers = lane_numbers(votes) + first
+            key = highest(where_less(numbers, classes, (votes - 128) * 256 + numbers, -32768))
+            keys[pixel] = max(keys[pixel], key + 32768)
+    return keys.astype(np.uint8).reshape(shape), (keys >> 8).astype(np.uint8).reshape(shape)

@@ -10,11 +10,10 @@ from sov_seg.lanes import (
     HIGHEST,
     LANES,
     distance,
+    keep_lowest,
     lane_numbers,
     load,
     minimum,
-    splat,
-    store,
     where_less,
 )
 from sov_seg.regions import connected_regions
@@ -59,38 +58,23 @@ def _cluster(lab: Array, size: float, compactness: float) -> Array:
     spatial = np.minimum((2 * compactness * offsets / size) ** 2, _MAX_SPATIAL).astype(np.int16)
 
     clusters, nearest = np.zeros(plane, np.int16), np.empty(plane, np.int16)
-    cap = splat(_MAX_DIFFERENCE)
     for iteration in range(_ITERATIONS):
         # The centres settle just as well on every other row.
         skip = 1 if iteration == _ITERATIONS - 1 else 2
         nearest[:] = HIGHEST
         for k in range(len(centres)):
-            x, y = centres[k, 0], centres[k, 1]
-            lightness, a, b, name = (
-                splat(centres[k, 2]),
-                splat(centres[k, 3]),
-                splat(centres[k, 4]),
-                splat(k),
-            )
+            x, y, lightness, a, b = centres[k]
             top = max(y - reach, 0)
             for u in range(max(x - reach, 0), min(x + reach + 1, width), LANES):
-                across, inside = load(spatial, u - x + reach), splat(x + reach + 1 - u)
+                across = load(spatial, u - x + reach, LANES)
                 for v in range(top + top % skip, min(y + reach + 1, height), skip):
                     at = v * stride + u
-                    dl = minimum(distance(load(colours, at), lightness), cap)
-                    da = minimum(distance(load(colours, at + plane), a), cap)
-                    db = minimum(distance(load(colours, at + 2 * plane), b), cap)
-                    cost = (
-                        dl * dl
-                        + da * da
-                        + db * db
-                        + across
-                        + splat(spatial[np.uintp(v - y + reach)])
-                    )
-                    cost = where_less(lane_numbers(), inside, cost, splat(HIGHEST))
-                    so_far = load(nearest, at)
-                    store(clusters, at, where_less(cost, so_far, name, load(clusters, at)))
-                    store(nearest, at, minimum(cost, so_far))
+                    dl = minimum(distance(load(colours, at, LANES), lightness), _MAX_DIFFERENCE)
+                    da = minimum(distance(load(colours, at + plane, LANES), a), _MAX_DIFFERENCE)
+                    db = minimum(distance(load(colours, at + 2 * plane, LANES), b), _MAX_DIFFERENCE)
+                    cost = dl * dl + da * da + db * db + across + spatial[np.uintp(v - y + reach)]
+                    cost = where_less(lane_numbers(cost), x + reach + 1 - u, cost, HIGHEST)
+                    keep_lowest(cost, k, nearest, clusters, at)
         if skip > 1:
             _move_centres(clusters, colours, height, width, centres)
     return clusters.reshape(height, stride)

@@ -15,6 +15,7 @@ from sov_seg.features.superpixels import Superpixels
 from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.warping import continues, source_pixels
 from sov_seg.kernels import kernel, meanwhile
+from sov_seg.lanes import FLOATS, load_within, store_within
 from sov_seg.stage import Stage
 from sov_seg.table import Table
 
@@ -93,10 +94,12 @@ def _depth_as_lab(depth_m: Array) -> Array:
 def _gather(scores: Array, source: Array) -> Array:
     height, width, classes = scores.shape
     warped = np.empty_like(scores)
+    before, after = scores.ravel(), warped.ravel()
     for v in range(height):
         for u in range(width):
-            column = np.uintp(min(max(source[v, u, 0] + 0.5, 0), width - 1))
-            row = np.uintp(min(max(source[v, u, 1] + 0.5, 0), height - 1))
-            for c in range(classes):
-                warped[v, u, c] = scores[row, column, c]
+            column = int(min(max(source[v, u, 0] + 0.5, 0), width - 1))
+            row = int(min(max(source[v, u, 1] + 0.5, 0), height - 1))
+            # What spills over is written again by the next pixel.
+            found = load_within(before, (row * width + column) * classes, FLOATS)
+            store_within(after, (v * width + u) * classes, found)
     return warped

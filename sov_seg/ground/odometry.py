@@ -58,14 +58,14 @@ class Odometry:
             return None
         inliers = inliers.ravel()
         for limit_px in (_INLIER_PX, _INLIER_PX / 2):
-            turn, shift = cv2.solvePnPRefineVVS(
+            turn, shift = cv2.solvePnPRefineLM(
                 points[inliers],
                 found[inliers],
                 camera.matrix,
                 None,
                 turn,
                 shift,
-                (cv2.TERM_CRITERIA_COUNT, 3, 0),
+                (cv2.TERM_CRITERIA_COUNT, 4, 0),
             )
             motion = rigid(rotation_matrix(turn), shift)
             inliers = np.flatnonzero(

@@ -9,21 +9,32 @@ import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.kernels import kernel
+from sov_seg.lanes import (
+    FLOATS,
+    convert,
+    highest,
+    lane_numbers,
+    load_within,
+    lowest,
+    store_within,
+    total,
+    where_less,
+)
 
 # Keeps every report, and every history, open to correction.
 MIN_ERROR = 0.005
 
 
-def likelihood_ratio(report: Array, true_positive_rate: float, false_positive_rate: float) -> Array:
-    hit, false_alarm = np.clip((true_positive_rate, false_positive_rate), MIN_ERROR, 1 - MIN_ERROR)
-    present = report * hit + (1 - report) * (1 - hit)
-    return (present / (report * false_alarm + (1 - report) * (1 - false_alarm))).astype(np.float32)
+def likelihoods(report: Array, true_positive_rate: float, false_positive_rate: float) -> Array:
+    """Of each report: if the region is there in the first row, and if it is not in the second."""
+    rates = np.clip([[true_positive_rate], [false_positive_rate]], MIN_ERROR, 1 - MIN_ERROR)
+    return (report * rates + (1 - report) * (1 - rates)).astype(np.float32)
 
 
 @kernel
 def update(
     evidence: Array,
-    vote_ratios: Array,
+    of_votes: Array,
     detected: Array,
     detection_ratios: Array,
     previous: Array,
@@ -34,33 +45,48 @@ def update(
 ) -> tuple[Array, Array]:
     """The posterior (h, w, classes) float32, and each pixel's most probable column.
 
-    `vote_ratios` is the likelihood ratio for each value of `evidence`, and `detection_ratios` that
-    of each class for each value of `detected`. `source` is each pixel's index in `previous`, or
-    −1 where there is no history and the scene prior stands alone.
+    `of_votes` holds the `likelihoods` of the evidence 0 and 255, and `detection_ratios` each
+    class's ratio of them for each value of `detected`. `source` is each pixel's index in
+    `previous`, or −1 where there is no history and the scene prior stands alone.
     """
-    height, width, classes = evidence.shape
-    posterior, best = np.empty(evidence.shape, np.float32), np.empty((height, width), np.uint8)
-    history, one = previous.reshape(-1, classes), np.float32(1)
-    for v in range(height):
-        for u in range(width):
-            row, code, place = bins[v, u], detected[v, u], np.uintp(max(source[v, u], 0))
-            kept, total, top, column = (
-                np.float32(source[v, u] >= 0),
-                np.float32(0),
-                np.float32(-1),
-                0,
-            )
-            for c in range(classes):
-                prior = scene[row, c] + kept * (one - weights[c]) * (
-                    history[place, c] - scene[row, c]
-                )  # (5)
-                odds = prior * vote_ratios[evidence[v, u, c]] * detection_ratios[code, c]
-                chance = odds / (odds + one - prior) + np.float32(1e-6)  # (3) and (4)
-                posterior[v, u, c] = chance
-                total += chance
-                if chance > top:
-                    top, column = chance, c
-            best[v, u], scale = column, one / total
-            for c in range(classes):
-                posterior[v, u, c] *= scale
+    classes = evidence.shape[2]
+    posterior: Array = np.empty(evidence.shape, np.float32)
+    best: Array = np.empty(detected.shape, np.uint8)
+    votes, history, priors, ratios = (
+        evidence.ravel(),
+        previous.ravel(),
+        scene.ravel(),
+        detection_ratios.ravel(),
+    )
+    chances, flat = np.empty(classes + FLOATS, np.float32), posterior.ravel()
+    (present, absent), (present_step, absent_step) = (
+        of_votes[:, 0],
+        (of_votes[:, 1] - of_votes[:, 0]) / np.float32(255),
+    )
+    for v in range(best.shape[0]):
+        for u in range(best.shape[1]):
+            at, place = (v * best.shape[1] + u) * classes, source[v, u]
+            whole, top, column = np.float32(0), np.float32(0), 0
+            for first in range(0, classes, FLOATS):
+                prior = load_within(priors, bins[v, u] * classes + first, FLOATS)
+                if place >= 0:
+                    before = load_within(history, place * classes + first, FLOATS)
+                    prior = before + load_within(weights, first, FLOATS) * (prior - before)  # (5)
+                vote = convert(load_within(votes, at + first, FLOATS), np.float32)
+                odds = prior * (vote * present_step + present)
+                odds = odds * load_within(ratios, detected[v, u] * classes + first, FLOATS)
+                chance = (
+                    odds / (odds + (1 - prior) * (vote * absent_step + absent)) + 1e-6
+                )  # (3) and (4)
+                numbers = lane_numbers(chance) + first
+                chance = where_less(numbers, classes, chance, 0)
+                store_within(chances, first, chance)
+                whole += total(chance)
+                if highest(chance) > top:
+                    top = highest(chance)
+                    column = int(lowest(where_less(chance, top, classes, numbers)))
+            best[v, u] = column
+            # What spills over is written again by the next pixel.
+            for first in range(0, classes, FLOATS):
+                store_within(flat, at + first, load_within(chances, first, FLOATS) * (1 / whole))
     return posterior, best

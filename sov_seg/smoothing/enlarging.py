@@ -1,13 +1,16 @@
 """Brings labels from the working size to the full size."""
 
+import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.classes import UNDECIDED
 from sov_seg.kernels import kernel
 
+# The pixel's own label wins ties, and stands where the depth has kept it.
+_OWN_LEAD = 0.1
 
-@kernel
+
 def enlarge(
     labels: Array,
     confidence: Array,
@@ -18,36 +21,50 @@ def enlarge(
     width: int,
 ) -> tuple[Array, Array]:
     """To full size. Where labels meet, the border falls where their interpolated posteriors cross."""
-    rows, across = labels.shape
-    large, sureness = np.empty((height, width), np.uint8), np.empty((height, width), np.uint8)
-    places = np.minimum(np.maximum((np.arange(max(height, width)) + 0.5) / step - 0.5, 0), 1e9)
-    firsts = places.astype(np.uint32)
-    for v in range(height):
-        top, fy = min(firsts[v], rows - 1), places[v] - firsts[v]
-        ys = np.uintp(top), np.uintp(min(top + 1, rows - 1))
-        near_y = ys[1] if fy > 0.5 else ys[0]
-        for u in range(width):
-            left, fx = min(firsts[u], across - 1), places[u] - firsts[u]
-            xs = np.uintp(left), np.uintp(min(left + 1, across - 1))
-            y, x = near_y, xs[1] if fx > 0.5 else xs[0]
-            label = labels[y, x]
-            mixed = (labels[ys[0], xs[0]] != labels[ys[1], xs[1]]) | (
-                labels[ys[0], xs[1]] != labels[ys[1], xs[0]]
-            )
-            if mixed and label != UNDECIDED:
-                best = -1.0
-                for row in ys:
-                    for column in xs:
-                        c = columns[labels[row, column]]
-                        upper = (1 - fx) * posterior[ys[0], xs[0], c] + fx * posterior[
-                            ys[0], xs[1], c
-                        ]
-                        chance = (1 - fy) * upper + fy * (
-                            (1 - fx) * posterior[ys[1], xs[0], c] + fx * posterior[ys[1], xs[1], c]
-                        )
-                        # The pixel's own label wins ties, and stands where the depth has kept it.
-                        chance += 0.1 * (labels[row, column] == label)
-                        if c >= 0 and chance > best:
-                            best, y, x = chance, row, column
-            large[v, u], sureness[v, u] = labels[y, x], confidence[y, x]
+    large, sureness = (
+        cv2.copyMakeBorder(
+            cv2.resize(small, None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST),
+            *(0, height % step, 0, width % step),
+            cv2.BORDER_REPLICATE,
+        )
+        for small in (labels, confidence)
+    )
+    _place_borders(labels, confidence, posterior, columns, step, large, sureness)
     return large, sureness
+
+
+@kernel
+def _place_borders(
+    labels: Array,
+    confidence: Array,
+    posterior: Array,
+    columns: Array,
+    step: int,
+    large: Array,
+    sureness: Array,
+) -> None:
+    """In each square between the centres of four small pixels that do not agree."""
+    for y in range(labels.shape[0] - 1):
+        upper, lower = labels[y], labels[y + 1]
+        for x in range(labels.shape[1] - 1):
+            if (upper[x] == upper[x + 1]) & (upper[x] == lower[x]) & (upper[x] == lower[x + 1]):
+                continue
+            for v in range(y * step + step // 2, (y + 1) * step + step // 2):
+                for u in range(x * step + step // 2, (x + 1) * step + step // 2):
+                    own, best = large[v, u], -1.0
+                    down, along = (v + 0.5) / step - 0.5 - y, (u + 0.5) / step - 0.5 - x
+                    for row, column in ((y, x), (y, x + 1), (y + 1, x), (y + 1, x + 1)):
+                        label, c = labels[row, column], np.uintp(columns[labels[row, column]])
+                        if own == UNDECIDED or label == UNDECIDED:
+                            continue
+                        top = (1 - along) * posterior[y, x, c] + along * posterior[y, x + 1, c]
+                        bottom = (1 - along) * posterior[y + 1, x, c] + along * posterior[
+                            y + 1, x + 1, c
+                        ]
+                        chance = (1 - down) * top + down * bottom + _OWN_LEAD * (label == own)
+                        if chance > best:
+                            best, large[v, u], sureness[v, u] = (
+                                chance,
+                                label,
+                                confidence[row, column],
+                            )

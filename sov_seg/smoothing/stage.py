@@ -17,7 +17,7 @@ from sov_seg.fusion.warping import source_pixels
 from sov_seg.kernels import kernel
 from sov_seg.model import Model
 from sov_seg.parameters import refuse_unknown
-from sov_seg.smoothing.bayes import MIN_ERROR, likelihood_ratio, update
+from sov_seg.smoothing.bayes import MIN_ERROR, likelihoods, update
 from sov_seg.smoothing.detections import Detection, Detectors
 from sov_seg.smoothing.detectors import DETECTS
 from sov_seg.smoothing.enlarging import enlarge
@@ -44,8 +44,8 @@ class Smoothing(Stage):
         )
         self._weights = _context_weights(parameters, model)
         self._detectors = Detectors(parameters)
-        votes = np.arange(256) / 255 if model.layers else np.full(256, 0.5)
-        self._vote_ratios = likelihood_ratio(votes, 1 - MIN_ERROR, MIN_ERROR)
+        votes = np.array([0, 1] if model.layers else [0.5, 0.5])
+        self._of_votes = likelihoods(votes, 1 - MIN_ERROR, MIN_ERROR)
         self.reset()
 
     def reset(self) -> None:
@@ -93,10 +93,10 @@ class Smoothing(Stage):
         previous, source = self._history(fused, len(classes))
         detected, detection_ratios = self._encode(detections, classes, corrected.labels.shape)
         bins = elevation_bins(fused.camera, fused.motion)
-        weights = self._weights @ merge / merge.sum(axis=0)
+        weights = (self._weights @ merge / merge.sum(axis=0)).astype(np.float32)
         posterior, best = update(
             corrected.evidence,
-            self._vote_ratios,
+            self._of_votes,
             detected,
             detection_ratios,
             previous,
@@ -131,9 +131,8 @@ class Smoothing(Stage):
         for name, (found, seen) in detections.items():
             if name in self.model.detector_rates:
                 claimed = np.isin(classes.ids, classes.ids_within(DETECTS[name]))
-                own = np.append(
-                    1, likelihood_ratio(np.array([0, 1]), *self.model.detector_rates[name])
-                )
+                present, absent = likelihoods(np.array([0, 1]), *self.model.detector_rates[name])
+                own = np.append(1, present / absent)
                 codes[:] = codes * 3 + seen * (found + np.uint8(1))
                 ratios = (ratios[:, None] * np.where(claimed, own[:, None], 1)).reshape(
                     -1, len(classes)

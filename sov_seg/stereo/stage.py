@@ -57,7 +57,7 @@ class Stereo(Stage):
         if disparity is None:
             disparity = np.full(grey.shape, np.nan, np.float32)
         error_px = disparity_error(grey)
-        if frame.depth and (self.mode != "stereo" or np.isneginf(frame.depth.depth_m).any()):
+        if frame.depth and (self.mode != "stereo" or (frame.depth.depth_m == -np.inf).any()):
             measured = register_depth(
                 frame.depth,
                 camera,

@@ -6,24 +6,26 @@ from sov_seg.arrays import Array
 from sov_seg.kernels import in_parallel, inline, kernel
 from sov_seg.lanes import (
     HIGHEST,
-    LANES,
+    aligned,
+    convert,
     distance,
     lane_numbers,
     load,
     lowest,
     minimum,
     splat,
-    splat_from,
     store,
     where_less,
 )
-from sov_seg.stereo.descriptors import Descriptors
+from sov_seg.stereo.descriptors import SPAN, Descriptors
 
 GRID_PX = 5
 NONE = -1
 
-_MIN_TEXTURE = 100
-_UNIQUENESS = 0.92
+# Every other pixel of a 9×9 window: the Sobel kernel covers the ones between.
+_WINDOW = (-4, -2, 0, 2, 4)
+_MIN_TEXTURE = 60
+_UNIQUENESS = 0.96
 _NEIGHBOUR_CELLS = 2
 _MIN_NEIGHBOURS = 3
 _NEIGHBOUR_TOLERANCE_PX = 2
@@ -32,68 +34,67 @@ _NEIGHBOUR_TOLERANCE_PX = 2
 def match_support(descriptors: Descriptors, disparities: int) -> Array:
     """Whole-pixel disparity at the centre of each grid cell, int16, NONE where unsure."""
     grid = np.full((descriptors.height // GRID_PX, descriptors.width // GRID_PX), NONE, np.int16)
-    # Every other pixel of a 9×9 window: the Sobel kernel covers the ones between.
-    steps = np.arange(-4, 5, 2)
-    window = (steps[:, None] * descriptors.stride + steps).ravel()
-    in_parallel(_match_rows, descriptors, window, disparities, grid)
+    in_parallel(_match_rows, descriptors, disparities, grid)
     return _like_their_neighbours(grid)
 
 
 @inline
 def _scan(
-    values: Array, plane: int, window: Array, pixel: int, start: int, count: int, costs: Array
+    values: Array, plane: int, stride: int, pixel: int, start: int, count: int, costs: Array
 ) -> int:
     """Compare `pixel` with `count` pixels from `start` on. The unique best one, or NONE."""
-    highest = splat(HIGHEST)
-    best = highest
-    for first in range(0, count, LANES):
-        cost = splat(0)
-        for k in range(len(window)):
-            here, there = pixel + window[k], start + first + window[k]
-            cost = cost + distance(splat_from(values, here), load(values, there))
-            cost = cost + distance(splat_from(values, here + plane), load(values, there + plane))
-        cost = where_less(lane_numbers(), splat(count - first), cost, highest)
+    best = splat(np.int16(HIGHEST), SPAN)
+    numbers, places, rivals = lane_numbers(best), best, best
+    for first in range(0, count, SPAN):
+        cost = splat(np.int16(0), SPAN)
+        for axis in range(2):
+            for y in _WINDOW:
+                line, offset = splat(np.int8(0), SPAN), axis * plane + y * stride
+                for x in _WINDOW:
+                    own = values[np.uintp(pixel + offset + x)]
+                    line = line + distance(load(values, start + first + offset + x, SPAN), own)
+                cost = cost + convert(line, np.int16)
+        cost = where_less(numbers, count - first, cost, HIGHEST)
         store(costs, first, cost)
         best = minimum(best, cost)
     best_cost = lowest(best)
-    places = highest
-    for first in range(0, count, LANES):
-        numbers = lane_numbers() + splat(first)
-        places = minimum(places, where_less(splat(best_cost), load(costs, first), highest, numbers))
+    for first in range(0, count, SPAN):
+        places = minimum(
+            places, where_less(best_cost, load(costs, first, SPAN), HIGHEST, numbers + first)
+        )
     place = lowest(places)
-    rivals = highest
-    for first in range(0, count, LANES):
-        apart = distance(lane_numbers() + splat(first), splat(place))
-        rivals = minimum(rivals, where_less(apart, splat(2), highest, load(costs, first)))
+    for first in range(0, count, SPAN):
+        apart = distance(numbers + first, place)
+        rivals = minimum(rivals, where_less(apart, 2, HIGHEST, load(costs, first, SPAN)))
     return place if best_cost < _UNIQUENESS * lowest(rivals) else NONE
 
 
 @kernel
-def _match_rows(
-    share: int, shares: int, eyes: Descriptors, window: Array, disparities: int, grid: Array
-) -> None:
-    values, plane = eyes.values, eyes.plane
-    costs = np.empty(disparities + LANES, np.int16)
+def _match_rows(share: int, shares: int, eyes: Descriptors, disparities: int, grid: Array) -> None:
+    values, plane, stride = eyes.values, eyes.plane, eyes.stride
+    costs, found = aligned(disparities + SPAN), np.empty(grid.shape[1], np.int16)
     for row in range(share, grid.shape[0], shares):
-        line = (row * GRID_PX + GRID_PX // 2) * eyes.stride
+        line = (row * GRID_PX + GRID_PX // 2) * stride
         left, right = eyes.left + line, eyes.right + line
+        found[:] = NONE
         for column in range(1, grid.shape[1]):
             x = column * GRID_PX + GRID_PX // 2
             texture = 0
-            for k in range(len(window)):
-                texture += abs(values[np.uintp(left + x + window[k])])
-            if texture < _MIN_TEXTURE:
-                continue
-            count = min(disparities, x + 1)
-            place = _scan(values, plane, window, left + x, right + x - count + 1, count, costs)
-            if place == NONE:
-                continue
-            disparity = count - 1 - place
-            match = x - disparity
-            count = min(disparities, eyes.width - match)
-            back = _scan(values, plane, window, right + match, left + match, count, costs)
-            if back != NONE and abs(back - disparity) <= 1:
-                grid[row, column] = disparity
+            for v in _WINDOW:
+                for u in _WINDOW:
+                    texture += abs(values[np.uintp(left + x + v * stride + u)])
+            if texture >= _MIN_TEXTURE:
+                count = min(disparities, x + 1)
+                place = _scan(values, plane, stride, left + x, right + x - count + 1, count, costs)
+                found[column] = NONE if place == NONE else count - 1 - place
+        # In a loop of its own, so that no scan waits for the result of the one before it.
+        for column, disparity in enumerate(found):
+            if disparity != NONE:
+                match = column * GRID_PX + GRID_PX // 2 - int(disparity)
+                count = min(disparities, eyes.width - match)
+                back = _scan(values, plane, stride, right + match, left + match, count, costs)
+                if back != NONE and abs(back - disparity) <= 1:
+                    grid[row, column] = disparity
 
 
 @kernel
