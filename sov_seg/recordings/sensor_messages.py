@@ -1,6 +1,7 @@
 """From sensor messages to arrays, for the messages of rclpy and of rosbags alike."""
 
 import sys
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -8,13 +9,14 @@ import numpy as np
 from rosbags.image.image import ImageError, convert_color, to_cvtype
 
 from sov_seg.arrays import Array
-from sov_seg.camera import Camera, Rig
+from sov_seg.camera import Camera, Rig, numbers
 from sov_seg.errors import InputError
 from sov_seg.frames import ImuReading
 from sov_seg.geometry import BODY_FROM_OPTICAL
 
 # The frame of the rectified left camera: of all image outputs, and of the IMU in our own bags.
 CAMERA_FRAME = "sov_seg_left_optical"
+METRES_BY_MM = np.r_[np.nan, 1 : 1 << 16].astype(np.float32) / np.float32(1000)
 
 _COMPRESSED_DEPTH_HEADER = 12
 
@@ -58,9 +60,9 @@ def decode_depth(message: Any) -> Array:
         raise InputError(
             f"depth must be 16UC1 in mm or 32FC1 in m, not {pixels.dtype} {pixels.shape}"
         )
-    metres = pixels.astype(np.float32) / np.float32(1000 if pixels.dtype == np.uint16 else 1)
-    metres[pixels == 0] = np.nan
-    return metres
+    if pixels.dtype == np.uint16:
+        return METRES_BY_MM.take(pixels)
+    return np.where(pixels == 0, np.float32(np.nan), pixels)
 
 
 def _decompress(data: Array, flags: int) -> Array:
@@ -95,23 +97,30 @@ def raw_pixels(message: Any) -> Array:
 
 def decode_camera(info: Any, rectified: bool = False) -> Camera:
     """The camera of the images as they are sent: cropped, binned, and perhaps already rectified."""
-    k, d, r, p = (getattr(info, name if hasattr(info, name) else name.upper()) for name in "kdrp")
-    full = Camera.checked(info.width, info.height, k, d, info.distortion_model, r, p)
+    k, d, r, p = (
+        numbers(getattr(info, name if hasattr(info, name) else name.upper())) for name in "kdrp"
+    )
+    roi = info.roi
+    return _as_sent(
+        (info.width, info.height, k, d, info.distortion_model, r, p),
+        rectified,
+        (roi.x_offset, roi.y_offset, roi.width or info.width, roi.height or info.height),
+        max(info.binning_x, 1),
+        max(info.binning_y, 1),
+    )
+
+
+@lru_cache(maxsize=8)
+def _as_sent(
+    calibration: tuple[Any, ...], rectified: bool, roi: tuple[int, ...], x: int, y: int
+) -> Camera:
+    full = Camera.checked(*calibration)
     if rectified:
         full = full.rectified()
-    x, y = max(info.binning_x, 1), max(info.binning_y, 1)
-    window = np.array(
-        [[1 / x, 0, -info.roi.x_offset / x], [0, 1 / y, -info.roi.y_offset / y], [0, 0, 1]]
-    )
-    return Camera.checked(
-        (info.roi.width or info.width) // x,
-        (info.roi.height or info.height) // y,
-        window @ np.reshape(full.k, (3, 3)),
-        full.d,
-        full.model,
-        full.r,
-        window @ np.reshape(full.p, (3, 4)),
-    )
+    left, top, width, height = roi
+    window = np.array([[1 / x, 0, -left / x], [0, 1 / y, -top / y], [0, 0, 1]])
+    k, p = window @ np.reshape(full.k, (3, 3)), window @ np.reshape(full.p, (3, 4))
+    return Camera.checked(width // x, height // y, k, full.d, full.model, full.r, p)
 
 
 def rectified_from_imu(rig: Rig | None, frame_id: str) -> Array:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
@@ -11,7 +12,7 @@ from rosbags.typesys.store import Typestore
 from sov_seg.arrays import Array
 from sov_seg.camera import Camera
 from sov_seg.frames import Frame
-from sov_seg.recordings.sensor_messages import CAMERA_FRAME, nanoseconds
+from sov_seg.recordings.sensor_messages import CAMERA_FRAME, METRES_BY_MM, nanoseconds
 
 
 class Serialised(NamedTuple):
@@ -53,11 +54,8 @@ def serialise(frame: Frame) -> Iterator[Serialised]:
 
 def _compact(depth_m: Array) -> Array:
     """Millimetres where that loses nothing."""
-    depth_mm = np.clip(np.rint(np.nan_to_num(depth_m * 1000, posinf=0, neginf=0)), 0, 65535).astype(
-        np.uint16
-    )
-    restored = np.where(depth_mm > 0, depth_mm.astype(np.float32) / np.float32(1000), np.nan)
-    return depth_mm if np.array_equal(restored, depth_m, equal_nan=True) else depth_m
+    depth_mm = cv2.multiply(depth_m, (1000,), dtype=cv2.CV_16U)
+    return depth_mm if METRES_BY_MM.take(depth_mm).tobytes() == depth_m.tobytes() else depth_m
 
 
 def _make(kind: str, *values: Any) -> Any:

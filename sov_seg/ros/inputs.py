@@ -57,19 +57,19 @@ class ChannelInputs:
         depth: int = _DEPTH,
     ) -> None:
         self._worker, self._channels, self._callback = worker, channels, callback
-        topics = [
-            (f"sov_seg/{topic}", kind)
-            for channel in channels
-            for topic, kind in channel.topics.items()
-        ]
+        topics = [topic for channel in channels for topic in channel.topics]
         synchroniser = Synchroniser(len(topics), self._complete, waiting=max(_WAITING, depth))
         # A channel's messages go out in order, so only its last is worth waking for.
-        last = {f"sov_seg/{[*channel.topics][-1]}" for channel in channels}
+        last = [channel.topics[-1] for channel in channels]
         self._subscriptions = [
             worker.inbox.subscribe(
-                kind, topic, partial(synchroniser.add, stream), depth, wakes=topic in last
+                topic.kind,
+                f"sov_seg/{topic.name}",
+                partial(synchroniser.add, stream),
+                depth,
+                wakes=topic in last,
             )
-            for stream, (topic, kind) in enumerate(topics)
+            for stream, topic in enumerate(topics)
         ]
 
     @property

@@ -1,6 +1,6 @@
 """Arrays and tables as standard messages, and back."""
 
-from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,9 @@ from sov_seg.table import Table
 
 WEARER_FRAME, ODOM_FRAME = "wearer", "odom"
 
-_ENCODINGS = {"uint8": "mono8", "uint16": "mono16", "float32": "32FC1"}
 _DATATYPES = {
     "uint8": PointField.UINT8,
     "float32": PointField.FLOAT32,
-    "float64": PointField.FLOAT64,
 }
 
 
@@ -29,10 +27,9 @@ def header(stamp_ns: int, frame_id: str) -> Any:
 
 
 def image_message(pixels: Array, head: Any) -> Any:
-    """(H, W, 3) goes as bgr8."""
-    return bridge.cv2_to_imgmsg(
-        pixels, "bgr8" if pixels.ndim == 3 else _ENCODINGS[pixels.dtype.name], head
-    )
+    """From uint8: (H, W, 3) goes as bgr8. From float32: (H, W)."""
+    encoding = "bgr8" if pixels.ndim == 3 else "mono8" if pixels.itemsize == 1 else "32FC1"
+    return bridge.cv2_to_imgmsg(pixels, encoding, head)
 
 
 def image_array(message: Any) -> Array:
@@ -41,25 +38,20 @@ def image_array(message: Any) -> Array:
 
 def cloud_message(points: Array, head: Any) -> Any:
     """From a structured array with a row per point."""
-    fields = [
-        PointField(
-            name=name,
-            offset=offset,
-            datatype=_DATATYPES[kind.base.name],
-            count=kind.itemsize // kind.base.itemsize,
-        )
-        for name, (kind, offset, *_) in (points.dtype.fields or {}).items()
-    ]
     message = PointCloud2(
-        header=head,
-        height=1,
-        width=len(points),
-        fields=fields,
-        point_step=points.itemsize,
-        row_step=points.nbytes,
+        header=head, height=1, width=len(points), point_step=points.itemsize, row_step=points.nbytes
     )
+    message.fields.extend(_fields(points.dtype))
     message.data.frombytes(points.tobytes())
     return message
+
+
+@lru_cache(maxsize=8)
+def _fields(row: np.dtype[Any]) -> list[Any]:
+    return [
+        PointField(name=name, offset=offset, datatype=_DATATYPES[kind.name], count=1)
+        for name, (kind, offset, *_) in (row.fields or {}).items()
+    ]
 
 
 def table_message(table: Table, head: Any) -> Any:
@@ -70,22 +62,6 @@ def table_message(table: Table, head: Any) -> Any:
 def table_of(message: Any) -> Table:
     names = tuple(field.name for field in message.fields)
     return Table(names, np.frombuffer(message.data, np.float32).reshape(-1, len(names)))
-
-
-def record_message(values: Mapping[str, Any], head: Any) -> Any:
-    """A few named numbers and small arrays, exactly, as a table of one row."""
-    arrays = [np.ravel(value).astype(np.float64) for value in values.values()]
-    row = np.dtype(
-        [(name, np.float64, len(array)) for name, array in zip(values, arrays, strict=True)]
-    )
-    return cloud_message(np.concatenate(arrays).view(row), head)
-
-
-def record_of(message: Any) -> dict[str, Any]:
-    """Single numbers come back as floats, the rest as flat arrays."""
-    numbers = np.frombuffer(message.data, np.float64)
-    parts = {field.name: numbers[field.offset // 8 :][: field.count] for field in message.fields}
-    return {name: part.item() if len(part) == 1 else part for name, part in parts.items()}
 
 
 def point_message(place: Array) -> Any:

@@ -1,5 +1,6 @@
 """What all nodes share: parameters, the loop, the heartbeat, error handling and shutdown."""
 
+import gc
 import os
 import threading
 import time
@@ -76,6 +77,8 @@ class Worker:
         try:
             self._configure()
             self.setup()
+            # A full collection would walk all that Numba has loaded, in the middle of some frame.
+            gc.freeze()
             self.starting = False
             while not self.stop.is_set():
                 self.inbox.deliver(0 if self.work() else self.patience_s())

@@ -12,6 +12,7 @@ from sov_seg.errors import InputError
 from sov_seg.ros import warm_up
 from sov_seg.ros.channels import Channel
 from sov_seg.ros.inputs import ChannelInputs, SensorInput
+from sov_seg.ros.messages import header
 from sov_seg.ros.node import QUEUE, Worker
 from sov_seg.stage import Stage
 
@@ -46,10 +47,10 @@ class StageNode(Worker):
         self.stage: Any = self.create_stage()
         self.sensors: list[SensorInput] = []
         self.pending: deque[tuple[int, Callable[[], list[Any]]]] = deque(maxlen=_PENDING)
-        self._publishers = [
-            self.node.create_publisher(kind, f"sov_seg/{topic}", QUEUE)
-            for topic, kind in self.output.topics.items()
-        ]
+        self._publishers = {
+            topic: self.node.create_publisher(topic.kind, f"sov_seg/{topic.name}", QUEUE)
+            for topic in (*self.output.topics, *self.output.public)
+        }
         self._seconds: deque[float] = deque(maxlen=31)
         self._failure: Findings = {}
         self._frames = self._dropped = self._failed = 0
@@ -78,10 +79,9 @@ class StageNode(Worker):
         start = time.perf_counter()
         try:
             value = self.process(*decode())
-            for publisher, message in zip(
-                self._publishers, self.output.messages(value, stamp_ns), strict=True
-            ):
-                publisher.publish(message)
+            for topic, publisher in self._publishers.items():
+                if publisher.get_subscription_count():
+                    publisher.publish(topic.message(value, header(stamp_ns, topic.frame_id)))
             self.published(stamp_ns, value)
             self._failure = {}
         except Exception as error:

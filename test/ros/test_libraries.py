@@ -17,7 +17,6 @@ from sov_seg.ros.nodes.tf import transforms
     [
         ((3, 5, 3), "u1", "bgr8"),
         ((3, 5), "u1", "mono8"),
-        ((3, 5), "u2", "mono16"),
         ((3, 5), "f4", "32FC1"),
     ],
 )

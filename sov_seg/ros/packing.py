@@ -1,0 +1,55 @@
+"""A dataclass of numbers and arrays as one standard message, and back without loss.
+
+Each message costs every reader about as much as a megabyte does, so a stage sends few. This one is
+a CompressedImage, whose `format` is JSON: the numbers, and each array's type, shape and offset.
+"""
+
+import json
+import math
+from collections.abc import Collection
+from dataclasses import fields
+from functools import cache
+from typing import Any, TypeVar, get_type_hints
+
+import numpy as np
+from sensor_msgs.msg import CompressedImage
+
+T = TypeVar("T")
+
+_ALIGNMENT = 16
+_hints = cache(get_type_hints)
+
+
+def pack(value: Any, head: Any, without: Collection[str] = ()) -> Any:
+    message = CompressedImage(header=head)
+    data = message.data
+
+    def describe(part: Any) -> Any:
+        if isinstance(part, np.generic):
+            return part.item()
+        if not isinstance(part, np.ndarray):
+            names = (field.name for field in fields(part))
+            return {name: getattr(part, name) for name in names if name not in without}
+        data.frombytes(bytes(-len(data) % _ALIGNMENT))
+        layout = part.dtype.str, part.shape, len(data)
+        data.frombytes(part.ravel().view(np.uint8).data)
+        return layout
+
+    message.format = json.dumps(value, default=describe)
+    return message
+
+
+def unpack(kind: type[T], message: Any, **left_out: Any) -> T:
+    """The arrays share the message's memory."""
+    return _build(kind, json.loads(message.format), message.data, **left_out)
+
+
+def _build(kind: Any, part: Any, data: Any, **more: Any) -> Any:
+    if isinstance(part, list):
+        number, shape, offset = part
+        return np.frombuffer(data, number, math.prod(shape), offset).reshape(shape)
+    if isinstance(part, dict):
+        return kind(
+            **{name: _build(_hints(kind)[name], own, data) for name, own in part.items()}, **more
+        )
+    return kind(part)
