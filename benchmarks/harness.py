@@ -141,12 +141,13 @@ class Graph:
         """The launcher's own children, by name."""
         found = {}
         for child in psutil.Process(self.process.pid).children():
-            with suppress(psutil.Error, IndexError):
-                found[child.cmdline()[1].rpartition("sov_seg_")[2]] = child
+            with suppress(psutil.Error):
+                found[child.name().removeprefix("sov_")] = child
         return found
 
     def memory_mb(self) -> float:
-        return sum(node.memory_full_info().pss for node in self.nodes().values()) / 1e6
+        processes = psutil.Process(self.process.pid), *self.nodes().values()
+        return sum(process.memory_full_info().pss for process in processes) / 1e6
 
     def stop(self, number: int = signal.SIGINT) -> int:
         if self.process.poll() is None:

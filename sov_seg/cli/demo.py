@@ -12,7 +12,7 @@ from sov_seg.cli.run import run
 from sov_seg.config import Config
 from sov_seg.report.writer import claim_folder
 from sov_seg.ros.launch_file import Launch
-from sov_seg.ros.launcher import supervise
+from sov_seg.ros.launcher import require_ros, supervise
 from sov_seg.simulation.approaches import demo_walk
 
 _FPS = 15.0
@@ -37,13 +37,15 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
+    if with_ros := find_spec("rclpy"):
+        require_ros()
     names = (
         Path("sov_seg_demo" if number == 1 else f"sov_seg_demo_{number}") for number in count(1)
     )
     out = arguments.out or next(name for name in names if not name.exists())
     claim_folder(out, overwrite=False)
     recording = demo_walk(arguments.seed, arguments.seconds, _FPS).recording(arguments.seconds)
-    if not find_spec("rclpy"):
+    if not with_ros:
         print("ROS 2 is not installed, so the demo runs the same stages in one process.")
         run(recording, Config(), out)
         return 0

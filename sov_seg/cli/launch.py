@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
 from sov_seg.errors import InputError
 from sov_seg.ros.launch_file import Launch, declared_arguments
-from sov_seg.ros.launcher import supervise
+from sov_seg.ros.launcher import require_ros, supervise
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -30,4 +30,6 @@ def execute(arguments: Namespace) -> int:
         name, separator, given[name] = argument.partition(":=")
         if not separator:
             raise InputError(f"{argument!r} is not a launch argument; write NAME:=VALUE")
-    return supervise(Launch.read(given))
+    launch = Launch.read(given)
+    require_ros()
+    return supervise(launch)

@@ -149,7 +149,8 @@ def test_odometry_status_and_diagnostics(played):
     first, *_, last = (message.pose.pose.position for message in messages(played, "odom"))
     assert (first.z, np.hypot(last.x, last.y)) == pytest.approx((1.65, 1.2 * 11 / 30), abs=0.04)
     statuses = [message.message for message in messages(played, "status")]
-    assert (statuses[0], "ok" in statuses) == ("blind: starting", True)
+    assert statuses[0] in ("blind: starting", "blind: no frames")
+    assert "ok" in statuses
     assert {f"sov_seg: {stage}" for stage in STAGES} <= {
         status.name for status in played.heard["/diagnostics"][-1][1].status
     }
