@@ -13,6 +13,8 @@
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
       <maxInitialPeersRange>32</maxInitialPeersRange>
+      <!-- A node that starts is told of all other endpoints at once, which overflows the default. -->
+      <receiveBufferSize>4194304</receiveBufferSize>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="sov_seg" is_default_profile="true">
@@ -22,6 +24,15 @@
         <transport_id>udp</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <!-- A restarted node often rejoins only at an announcement, by default one in three seconds. -->
+      <builtin>
+        <discovery_config>
+          <leaseAnnouncement>
+            <sec>0</sec>
+            <nanosec>500000000</nanosec>
+          </leaseAnnouncement>
+        </discovery_config>
+      </builtin>
     </rtps>
   </participant>
 </profiles>

@@ -19,7 +19,7 @@ SILENCE_S = 0.5
 class Belt(Node):
     def __init__(self) -> None:
         super().__init__("belt")
-        self.seeing_s = -math.inf
+        self.seeing_s = self.hazards_s = -math.inf
         self.create_subscription(DiagnosticStatus, "sov_seg/status", self.on_status, 1)
         self.create_subscription(PointCloud2, "sov_seg/hazards", self.on_hazards, 1)
         self.create_timer(0.25, self.watch)
@@ -30,10 +30,11 @@ class Belt(Node):
 
     def watch(self) -> None:
         """Blind and silent are the same to the wearer: stop."""
-        if time.monotonic() - self.seeing_s > SILENCE_S:
+        if time.monotonic() - min(self.seeing_s, self.hazards_s) > SILENCE_S:
             self.cue("all", 1.0, "I cannot see")
 
     def on_hazards(self, cloud: PointCloud2) -> None:
+        self.hazards_s = time.monotonic()
         rows = np.frombuffer(cloud.data, [(field.name, "f4") for field in cloud.fields])
         for hazard in rows[:1]:  # the most urgent
             motor = MOTORS[int(np.clip(np.rint(hazard["bearing_rad"] / 0.35), -2, 2)) + 2]

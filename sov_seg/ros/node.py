@@ -45,7 +45,7 @@ class Worker:
 
     def __init__(self, stop: threading.Event) -> None:
         self.node = Node(self.name, automatically_declare_parameters_from_overrides=True)
-        self.stop = stop
+        self.stop, self.created_s = stop, time.monotonic()
         self.findings: Findings = {Condition.STARTING: "loading, and compiling on the first run"}
         self.values: dict[str, object] = {}
         self.unlogged = {Condition.STARTING}
@@ -69,6 +69,9 @@ class Worker:
 
     def finish(self) -> None:
         """Called once the node has been asked to stop."""
+
+    def heartbeat_values(self) -> dict[str, object]:
+        return dict(self.values)
 
     def run(self) -> int:
         """Until `stop` is set. Returns the exit status."""
@@ -134,7 +137,7 @@ class Worker:
             self._publish_status()
 
     def _publish_status(self) -> None:
-        self._status.publish(status_message(self.name, self.findings, dict(self.values)))
+        self._status.publish(status_message(self.name, self.findings, self.heartbeat_values()))
 
     def _configure(self) -> None:
         """ROS parameters override the config, and all are then declared with their descriptions."""

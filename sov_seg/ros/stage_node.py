@@ -17,12 +17,24 @@ from sov_seg.ros.node import QUEUE, Worker
 from sov_seg.stage import Stage
 
 _PENDING = 3
+# With Fast DDS's defaults, a program may take three seconds to find a node that has just started.
+_DISCOVERY_S = 3.3
 
 
 class StageNode(Worker):
     inputs: Sequence[Channel[Any]] = ()
     output: Channel[Any]
     labelling = False
+
+    def heartbeat_values(self) -> dict[str, object]:
+        """While the node is new, also how many readers each topic has, under the topic's name."""
+        if time.monotonic() - self.created_s > _DISCOVERY_S:
+            return dict(self.values)
+        return self.values | {
+            publisher.topic_name: publisher.get_subscription_count()
+            for publisher in self.node.publishers
+            if "/sov_seg/" in publisher.topic_name and "/packed/" not in publisher.topic_name
+        }
 
     def create_stage(self) -> Stage:
         raise NotImplementedError

@@ -12,6 +12,7 @@ from pathlib import Path
 import cv2
 import pytest
 from rcl_interfaces.srv import DescribeParameters
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image, PointCloud2
 
 from benchmarks.harness import SOV_SEG, Graph
@@ -155,6 +156,19 @@ def test_without_the_classifier_hazards_go_on_and_it_rejoins(graph, post):
         graph.wait(
             lambda: len(graph.heard["sov_seg/labels"]) > labelled and graph.status["level"] == 0, 90
         )
+
+
+def test_the_status_is_blind_while_a_reader_has_not_found_the_restarted_node(graph, post):
+    never_matched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    reader = graph.node.create_subscription(PointCloud2, "sov_seg/objects", print, never_matched)
+    with streaming(graph, post):
+        graph.wait(lambda: graph.status["level"] == 0)
+        graph.nodes()["hazards"].kill()
+        killed_s = time.monotonic()
+        graph.wait(lambda: graph.status["level"] == 2)
+        graph.wait(lambda: graph.status["level"] < 2)
+        assert time.monotonic() - killed_s > 3
+    graph.node.destroy_subscription(reader)
 
 
 def test_parameters_are_declared_with_their_help_and_range(graph):

@@ -99,15 +99,22 @@ class Monitor(Worker):
     def _hear(self, result: str, _: bytes) -> None:
         self._heard_s[result] = time.monotonic()
 
+    def _unheard(self, status: Any) -> bool:
+        """Whether some program that listens, and may trust the status, has yet to find this node."""
+        return any(
+            pair.key.startswith("/") and self.node.count_subscribers(pair.key) > int(pair.value)
+            for pair in status.values
+        )
+
     def _findings(self, alive: dict[str, Any], ages_s: dict[str, float]) -> Findings:
         findings: Findings = {}
         starting = [name for name in STAGES if name not in self._nodes]
         for name, message in alive.items():
             own = findings_of(message)
-            starting += [name] * bool(own.pop(Condition.STARTING, ""))
+            starting += [name] * bool(own.pop(Condition.STARTING, "") or self._unheard(message))
             findings |= own
         silent = [name for name in STAGES if name in self._nodes and name not in alive]
-        if ages_s["hazards"] > _STALE_S:
+        if ages_s["hazards"] > _STALE_S or "hazards" in starting + silent:
             if starting:
                 return {c: findings[c] for c in findings.keys() & {Condition.BAD_INPUT}} | {
                     Condition.STARTING: f"waiting for {', '.join(starting)}"
