@@ -9,3 +9,4 @@
   ros__parameters:
     sky_detector: true
     prior_strength: 1.0
+    switching_odds: 1.0

@@ -8,7 +8,7 @@ equation 4. Vote shares are the values between. Independent reports multiply the
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.kernels import kernel
+from sov_seg.kernels import inline, kernel
 from sov_seg.lanes import (
     FLOATS,
     convert,
@@ -46,10 +46,10 @@ def update(
     """The posterior (h, w, classes) float32, and each pixel's most probable column.
 
     `of_votes` holds the `likelihoods` of the evidence 0 and 255, and `detection_ratios` each
-    class's ratio of them for each value of `detected`. `source` is each pixel's index in
+    class's ratio of them for each value of `detected`. `source` is each pixel's (x, y) in
     `previous`, or −1 where there is no history and the scene prior stands alone.
     """
-    classes = evidence.shape[2]
+    _, width, classes = evidence.shape
     posterior: Array = np.empty(evidence.shape, np.float32)
     best: Array = np.empty(detected.shape, np.uint8)
     votes, history, priors, ratios = (
@@ -64,13 +64,13 @@ def update(
         (of_votes[:, 1] - of_votes[:, 0]) / np.float32(255),
     )
     for v in range(best.shape[0]):
-        for u in range(best.shape[1]):
-            at, place = (v * best.shape[1] + u) * classes, source[v, u]
+        for u in range(width):
+            at, x, y = (v * width + u) * classes, source[v, u, 0], source[v, u, 1]
             whole, top, column = np.float32(0), np.float32(0), 0
             for first in range(0, classes, FLOATS):
                 prior = load_within(priors, bins[v, u] * classes + first, FLOATS)
-                if place >= 0:
-                    before = load_within(history, place * classes + first, FLOATS)
+                if x >= 0:
+                    before = _between(history, width, classes, first, x, y)
                     prior = before + load_within(weights, first, FLOATS) * (prior - before)  # (5)
                 vote = convert(load_within(votes, at + first, FLOATS), np.float32)
                 odds = prior * (vote * present_step + present)
@@ -90,3 +90,19 @@ def update(
             for first in range(0, classes, FLOATS):
                 store_within(flat, at + first, load_within(chances, first, FLOATS) * (1 / whole))
     return posterior, best
+
+
+@inline
+def _between(history: Array, width: int, classes: int, first: int, x: float, y: float) -> Array:
+    """Bilinear. Whole pixels would leave borders behind in a slow motion."""
+    column, row = np.int32(x), np.int32(y)
+    at, along, down = (
+        (row * width + column) * classes + first,
+        x - np.float32(column),
+        y - np.float32(row),
+    )
+    right, below = classes * (along > 0), width * classes * (down > 0)
+    top, bottom = load_within(history, at, FLOATS), load_within(history, at + below, FLOATS)
+    top = top + (load_within(history, at + right, FLOATS) - top) * along
+    bottom = bottom + (load_within(history, at + below + right, FLOATS) - bottom) * along
+    return top + (bottom - top) * down

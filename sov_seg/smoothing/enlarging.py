@@ -5,9 +5,9 @@ import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.classes import UNDECIDED
-from sov_seg.kernels import kernel
+from sov_seg.kernels import inline, kernel
 
-# The pixel's own label wins ties, and stands where the depth has kept it.
+# The pixel's own label wins ties.
 _OWN_LEAD = 0.1
 
 
@@ -51,20 +51,27 @@ def _place_borders(
                 continue
             for v in range(y * step + step // 2, (y + 1) * step + step // 2):
                 for u in range(x * step + step // 2, (x + 1) * step + step // 2):
-                    own, best = large[v, u], -1.0
                     down, along = (v + 0.5) / step - 0.5 - y, (u + 0.5) / step - 0.5 - x
-                    for row, column in ((y, x), (y, x + 1), (y + 1, x), (y + 1, x + 1)):
-                        label, c = labels[row, column], np.uintp(columns[labels[row, column]])
-                        if own == UNDECIDED or label == UNDECIDED:
-                            continue
-                        top = (1 - along) * posterior[y, x, c] + along * posterior[y, x + 1, c]
-                        bottom = (1 - along) * posterior[y + 1, x, c] + along * posterior[
-                            y + 1, x + 1, c
-                        ]
-                        chance = (1 - down) * top + down * bottom + _OWN_LEAD * (label == own)
-                        if chance > best:
-                            best, large[v, u], sureness[v, u] = (
-                                chance,
-                                label,
-                                confidence[row, column],
-                            )
+                    row, column = _likeliest(labels, posterior, columns, y, x, down, along)
+                    large[v, u], sureness[v, u] = labels[row, column], confidence[row, column]
+
+
+@inline
+def _likeliest(
+    labels: Array, posterior: Array, columns: Array, y: int, x: int, down: float, along: float
+) -> tuple[int, int]:
+    """Which of the four small pixels from (y, x) on gives its label to this place between them."""
+    v, u = y + int(down > 0.5), x + int(along > 0.5)
+    own, best, winner = labels[v, u], -1.0, (v, u)
+    for row, column in ((y, x), (y, x + 1), (y + 1, x), (y + 1, x + 1)):
+        label = labels[row, column]
+        if own != UNDECIDED and label != UNDECIDED:
+            c = np.uintp(columns[label])
+            top = (1 - along) * posterior[y, x, c] + along * posterior[y, x + 1, c]
+            bottom = (1 - along) * posterior[y + 1, x, c] + along * posterior[y + 1, x + 1, c]
+            # A label that history or the depth has kept against the posterior stands.
+            overruled = max(posterior[v, u, c] - posterior[v, u, columns[own]], 0)
+            chance = (1 - down) * top + down * bottom + _OWN_LEAD * (label == own) - overruled
+            if chance > best:
+                best, winner = chance, (row, column)
+    return winner

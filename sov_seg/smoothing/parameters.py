@@ -15,6 +15,13 @@ class SmoothingParameters(Parameters):
         (-1, 1),
     )
     class_weights: str = parameter("", "w for single classes, as `sky=0.5, road=0.1`.")
+    switching_odds: float = parameter(
+        5.0,
+        "A pixel keeps its label until another is this many times as probable. "
+        "Ground never holds out against an obstacle.",
+        "",
+        (1, 100),
+    )
     prior_strength: float = parameter(
         0.0, "1 applies the learnt scene prior in full, 0 flattens it.", "", (0, 1)
     )

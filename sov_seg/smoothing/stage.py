@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED, ClassSet
+from sov_seg.classes import GROUND, OBSTACLES, UNDECIDED, ClassSet
 from sov_seg.conditions import Condition
 from sov_seg.correction.confirmed import keep_confirmed
 from sov_seg.correction.corrected import Corrected
@@ -49,7 +49,7 @@ class Smoothing(Stage):
         self.reset()
 
     def reset(self) -> None:
-        self._last: tuple[Fused, Array] | None = None
+        self._last: tuple[Fused, Array, Array] | None = None  # with its posterior and best columns
 
     def process(self, fused: Fused, corrected: Corrected, context: Context) -> Labelling:
         detections = self._detectors.detect(fused, context)
@@ -105,8 +105,10 @@ class Smoothing(Stage):
             bins,
             weights,
         )
+        if self._last and previous is self._last[1]:
+            _hold(best, self._last[2], posterior, self._switching_odds(classes))
         if not fused.skipped:
-            self._last = fused, posterior
+            self._last = fused, posterior, best
 
         if not model.layers:
             # A prior alone is no evidence: some detector for the winning class must have looked.
@@ -118,10 +120,19 @@ class Smoothing(Stage):
 
     def _history(self, fused: Fused, classes: int) -> tuple[Array, Array]:
         if self._parameters.enabled and self._last and self._last[1].shape[2] == classes:
-            before, posterior = self._last
+            before, posterior, _ = self._last
             if (source := source_pixels(fused, before)) is not None:
                 return posterior, _unchanged(source, to_grey(fused.image), to_grey(before.image))
-        return np.zeros((1, 1, classes), np.float32), np.full(fused.depth_m.shape, -1, np.int32)
+        return np.zeros((1, 1, classes), np.float32), np.full(
+            (*fused.depth_m.shape, 2), -1, np.float32
+        )
+
+    def _switching_odds(self, classes: ClassSet) -> Array:
+        """By the column of the old label and of the new."""
+        ground, obstacle = (
+            np.isin(classes.ids, classes.ids_within(kind)) for kind in (GROUND, OBSTACLES)
+        )
+        return np.where(ground[:, None] & obstacle, 1, self._parameters.switching_odds)
 
     def _encode(
         self, detections: dict[str, Detection], classes: ClassSet, shape: tuple[int, ...]
@@ -157,9 +168,9 @@ def _context_weights(parameters: SmoothingParameters, model: Model) -> Array:
 
 @kernel
 def _unchanged(source: Array, grey: Array, earlier: Array) -> Array:
-    """Each pixel's index in the earlier frame, or −1 if it was outside or looked different."""
+    """`source`, within the earlier frame. x is −1 where a pixel was outside or looked different."""
     height, width = grey.shape
-    places = np.full(grey.shape, -1, np.int32)
+    places = np.full_like(source, -1)
     for v in range(height):
         for u in range(width):
             x, y = source[v, u, 0] + 0.5, source[v, u, 1] + 0.5
@@ -168,8 +179,19 @@ def _unchanged(source: Array, grey: Array, earlier: Array) -> Array:
                 and 0 <= y < height
                 and abs(np.int32(grey[v, u]) - earlier[int(y), int(x)]) <= _MAX_CHANGE_LEVELS
             ):
-                places[v, u] = int(y) * width + int(x)
+                places[v, u, 0] = min(max(source[v, u, 0], 0), width - 1)
+                places[v, u, 1] = min(max(source[v, u, 1], 0), height - 1)
     return places
+
+
+@kernel
+def _hold(best: Array, before: Array, posterior: Array, odds: Array) -> None:
+    """Stops borders trembling. `before` is not warped: what has really moved wins by the posterior."""
+    for v in range(best.shape[0]):
+        for u in range(best.shape[1]):
+            old, new = before[v, u], best[v, u]
+            if old != new and posterior[v, u, new] < odds[old, new] * posterior[v, u, old]:
+                best[v, u] = old
 
 
 @kernel

@@ -21,6 +21,7 @@ WEIGHTS = (0.05, 0.1, PAPER_WEIGHT, 0.5, 0.75, 1.0)
 # A class is never impossible, however seldom it was seen in some direction.
 _PRIOR_FLOOR = 0.05
 _PSEUDO_PIXELS = 100
+_CLEAR_GAIN = 0.02
 
 
 def learn_priors(samples: Sequence[Sample], classes: int) -> dict[str, Array]:
@@ -109,7 +110,7 @@ def best_weights(
     model: Model,
     parameters: SmoothingParameters,
 ) -> Array:
-    """For each class the w with the best IoU on these sequences. Ties go to the paper's."""
+    """For each class the w with the best IoU on these sequences, if it clearly beats the paper's."""
     scores = []
     for weight in WEIGHTS:
         confusion = Confusion(len(model.classes))
@@ -118,5 +119,5 @@ def best_weights(
             samples, smoothed_columns(samples, evidence, model, trial), strict=True
         ):
             confusion.add(sample.truth, columns)
-        scores.append(np.nan_to_num(confusion.iou()) + 1e-3 * (weight == PAPER_WEIGHT))
+        scores.append(np.nan_to_num(confusion.iou()) + _CLEAR_GAIN * (weight == PAPER_WEIGHT))
     return np.array(WEIGHTS, np.float32)[np.argmax(scores, axis=0)]

@@ -68,7 +68,21 @@ def test_one_doubtful_frame_does_not_flicker_but_a_sure_one_counts(model):
     assert (run(model, [0.9, 0.9, 0.4]) == 8).all()
     assert (run(model, [0.9, 0.9, 0.02]) == 5).all()
     assert (run(model, [0.9, 0.9, 0.4], enabled=False) == 5).all()
-    assert (run(model, [0.9, 0.9, 0.4], context_weight=1) == 5).all()
+    assert (run(model, [0.9, 0.9, 0.4], context_weight=1, switching_odds=1) == 5).all()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "share", "expected"),
+    [(8, 5, 0.6, 8), (8, 5, 0.9, 5), (5, 1, 0.6, 5), (1, 5, 0.6, 5)],
+)
+def test_a_label_yields_to_clear_odds_and_ground_to_any_obstacle(model, old, new, share, expected):
+    stage = Smoothing(SmoothingParameters(context_weight=1), model)
+    for index, (label, other) in enumerate([(old, new), (new, old)]):
+        evidence = np.zeros((*SHAPE, 10), np.uint8)
+        evidence[..., [label - 1, other - 1]] = 255 * share, 255 * (1 - share)
+        corrected = Corrected(np.full(SHAPE, label, np.uint8), evidence)
+        labels = stage.process(fused(WALL, index), corrected, Context()).labels
+    assert (labels == expected).all()
 
 
 def test_history_moves_with_the_camera(model):
