@@ -41,7 +41,9 @@ def write_bag(path, messages, storage="mcap", compression=None):
         if ros1
         else rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
     )
-    if compression:
+    if compression and ros1:
+        writer.set_compression(rosbag1.Writer.CompressionFormat[compression])
+    elif compression:
         writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
     store, links = get_typestore(Stores.ROS1_NOETIC) if ros1 else typestore(), {}
     with writer:

@@ -1,7 +1,6 @@
 """The EuRoC MAV layout: cam0, cam1 and imu0, each with its data.csv."""
 
 import csv
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +9,8 @@ from sov_seg.errors import InputError
 from sov_seg.files import read_text
 from sov_seg.frames import ImuSamples
 from sov_seg.recordings.calibration import Calibration
-from sov_seg.recordings.image_files import imu_per_frame, load_frame, partner
-from sov_seg.recordings.recording import Entry, Recording, images_in, of_entries
+from sov_seg.recordings.image_files import stereo_entries
+from sov_seg.recordings.recording import Recording, images_in, of_entries
 from sov_seg.recordings.sensor_messages import rectified_from_imu
 
 
@@ -19,29 +18,15 @@ def open_euroc(folder: Path, calibration: Calibration | None) -> Recording:
     calibration = calibration or Calibration(
         [folder / eye / "sensor.yaml" for eye in ("cam0", "cam1")]
     )
-    lefts, rights = (images_in(folder / eye / "data") for eye in ("cam0", "cam1"))
+    lefts = images_in(folder / "cam0" / "data")
     if not all(stem.isdigit() for stem in lefts):
         raise InputError(
             f"the images in {folder / 'cam0'} must be named by their stamp in nanoseconds"
         )
     stamps = [int(stem) for stem in lefts]
-    imu = imu_per_frame(_imu(folder / "imu0" / "data.csv", calibration), stamps)
+    imu = _imu(folder / "imu0" / "data.csv", calibration)
     return of_entries(
-        folder,
-        [
-            Entry(
-                stem,
-                partial(
-                    load_frame,
-                    stamp,
-                    left,
-                    partner(rights, folder / "cam1" / "data", stem),
-                    calibration,
-                    samples,
-                ),
-            )
-            for (stem, left), stamp, samples in zip(lefts.items(), stamps, imu, strict=True)
-        ],
+        folder, stereo_entries(lefts, folder / "cam1" / "data", stamps, imu, calibration)
     )
 
 

@@ -1,6 +1,7 @@
 """What the readers of data-set folders share: frames from image files."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from sov_seg.errors import InputError
 from sov_seg.files import read_image, read_text
 from sov_seg.frames import Frame, ImuSamples
 from sov_seg.recordings.calibration import Calibration
+from sov_seg.recordings.recording import Entry, images_in
 from sov_seg.timeline import MAX_GAP_NS
 
 
@@ -34,9 +36,20 @@ def partner(images: dict[str, Path], folder: Path, stem: str) -> Path | None:
     return images.get(stem, folder / stem) if images else None
 
 
-def imu_per_frame(imu: ImuSamples, stamps_ns: list[int]) -> list[ImuSamples]:
+def stereo_entries(
+    lefts: dict[str, Path],
+    right_folder: Path,
+    stamps_ns: list[int],
+    imu: ImuSamples,
+    calibration: Calibration,
+) -> list[Entry]:
+    """Each frame gets the IMU's readings since the frame before."""
+    rights, entries = images_in(right_folder), []
     starts = [stamps_ns[0] - MAX_GAP_NS, *stamps_ns[:-1]] if stamps_ns else []
-    return [imu.between(start, stamp) for start, stamp in zip(starts, stamps_ns, strict=True)]
+    for (stem, left), start, stamp in zip(lefts.items(), starts, stamps_ns, strict=True):
+        right, readings = partner(rights, right_folder, stem), imu.between(start, stamp)
+        entries.append(Entry(stem, partial(load_frame, stamp, left, right, calibration, readings)))
+    return entries
 
 
 def lookup(values: list[int], stem: str, source: Path) -> int:

@@ -9,7 +9,13 @@ from sov_seg.errors import InputError
 from sov_seg.files import read_text
 from sov_seg.frames import ImuSamples
 from sov_seg.recordings.calibration import Calibration, read_kitti
-from sov_seg.recordings.image_files import imu_per_frame, load_frame, lookup, partner, read_rows
+from sov_seg.recordings.image_files import (
+    load_frame,
+    lookup,
+    partner,
+    read_rows,
+    stereo_entries,
+)
 from sov_seg.recordings.label_images import CITYSCAPES, read_ids
 from sov_seg.recordings.recording import Entry, Recording, Truth, images_in, of_entries, stamp_of
 from sov_seg.recordings.truth_folder import read_disparity
@@ -50,27 +56,13 @@ def open_raw(folder: Path, calibration: Calibration | None) -> Recording:
     left_folder, right_folder = (folder / f"image_0{eye}" for eye in eyes)
     day = folder if (folder / "calib_cam_to_cam.txt").is_file() else folder.resolve().parent
     calibration = calibration or Calibration([day / "calib_cam_to_cam.txt"], eyes)
-    lefts, rights = images_in(left_folder / "data"), images_in(right_folder / "data")
+    lefts = images_in(left_folder / "data")
     times = left_folder / "timestamps.txt"
     lines = _dates_ns(times)
     stamps = [lookup(lines, stem, times) for stem in lefts]
-    imu = imu_per_frame(_oxts(folder / "oxts", day), stamps)
+    imu = _oxts(folder / "oxts", day)
     return of_entries(
-        folder,
-        [
-            Entry(
-                stem,
-                partial(
-                    load_frame,
-                    stamp,
-                    left,
-                    partner(rights, right_folder / "data", stem),
-                    calibration,
-                    samples,
-                ),
-            )
-            for (stem, left), stamp, samples in zip(lefts.items(), stamps, imu, strict=True)
-        ],
+        folder, stereo_entries(lefts, right_folder / "data", stamps, imu, calibration)
     )
 
 

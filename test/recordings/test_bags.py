@@ -85,6 +85,17 @@ def test_a_bare_file_and_a_bag_cut_short_are_read_and_left_unchanged(sent, tmp_p
     assert (list(folder.iterdir()), file.read_bytes()) == ([file], cut)
 
 
+@pytest.mark.parametrize("compression", [None, "LZ4"])
+def test_a_ros_1_bag_cut_short_is_read_up_to_the_damage(sent, tmp_path, compression):
+    file = write_bag(tmp_path / "walk.bag.active", messages_of(sent), "ros1", compression)
+    file.write_bytes(file.read_bytes()[: file.stat().st_size * 2 // 3] + bytes(4096))
+    recording = open_recording(file)
+    count = len(list(recording))
+    assert 3 <= count < len(sent)
+    assert_same(list(recording)[:-1], sent[: count - 1])
+    assert f"{count} frames" in recording.problems[0]
+
+
 def test_eyes_2_ms_apart_pair_and_camera_info_may_come_once_and_late(sent, tmp_path):
     messages = [
         (topic, delayed(message, 2_000_000 * (topic == "/right/image_raw")))
