@@ -7,7 +7,8 @@ from benchmarks.timing import heading, row
 from sov_seg import Config
 from sov_seg.evaluation.approaches import false_alerts, score_approach
 from sov_seg.hazards.results import Kind
-from sov_seg.simulation.approaches import COMPANY, HAZARDS
+from sov_seg.simulation.approaches import HAZARDS
+from sov_seg.simulation.clear_walks import COMPANY
 from sov_seg.simulation.gait import Gait
 from sov_seg.simulation.headset import Headset
 

@@ -128,7 +128,7 @@ def test_the_letham_preset_finds_its_four_regions():
 def test_scores_on_real_scenes_that_nothing_was_trained_on(pipeline, data):
     figures = evaluate(open_recording(data / "kitti2015/val"), pipeline)
     assert figures["miou"] >= 60
-    assert figures["d1_percent"] <= 9.2
+    assert figures["d1_percent"] <= 8.8
     assert figures["density_percent"] >= 85
     assert figures["calibration_error_percent"] <= 5
     assert figures["obstacle_free_percent"] <= 0.5

@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 
+import numpy as np
+
 from sov_seg.cli.convert import write_bag
 from sov_seg.cli.options import within
 from sov_seg.cli.run import run
@@ -13,7 +15,8 @@ from sov_seg.config import Config
 from sov_seg.report.writer import claim_folder
 from sov_seg.ros.launch_file import Launch
 from sov_seg.ros.launcher import require_ros, supervise
-from sov_seg.simulation.approaches import demo_walk
+from sov_seg.simulation import things
+from sov_seg.simulation.walk import Walk
 
 _FPS = 15.0
 
@@ -44,7 +47,7 @@ def execute(arguments: Namespace) -> int:
     )
     out = arguments.out or next(name for name in names if not name.exists())
     claim_folder(out, overwrite=False)
-    recording = demo_walk(arguments.seed, arguments.seconds, _FPS).recording(arguments.seconds)
+    recording = _walk(arguments.seed, arguments.seconds).recording(arguments.seconds)
     if not with_ros:
         print("ROS 2 is not installed, so the demo runs the same stages in one process.")
         run(recording, Config(), out)
@@ -58,3 +61,13 @@ def execute(arguments: Namespace) -> int:
                 {"bag": str(bag), "rate": "0", "out": str(out), "namespace": "sov_seg_demo"}
             )
         )
+
+
+def _walk(seed: int, seconds: float) -> Walk:
+    """A street with a bin left in the wearer's way, just beyond the end of the walk."""
+    walk = Walk.down_a_street(seed, seconds, fps=_FPS)
+    walk.scene.solids += things.placed(
+        things.litter_bin(np.random.default_rng(seed)),
+        (walk.gait.speed_m_s * seconds + 1.8, 0.1, 0),
+    )
+    return walk

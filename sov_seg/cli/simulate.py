@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sov_seg.cli.convert import write_bag
 from sov_seg.cli.options import within
-from sov_seg.simulation.approaches import COMPANY, HAZARDS, approach, clear_walk
+from sov_seg.simulation.approaches import HAZARDS, approach
+from sov_seg.simulation.clear_walks import COMPANY, clear_walk
 from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.walk import Walk
 

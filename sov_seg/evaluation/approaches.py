@@ -11,7 +11,8 @@ from sov_seg.ground.stage import Ground
 from sov_seg.hazards.corridor import DOWNWARD, UPWARD
 from sov_seg.hazards.results import Kind, Surroundings
 from sov_seg.hazards.stage import Hazards
-from sov_seg.simulation.approaches import Hazard, approach, clear_walk
+from sov_seg.simulation.approaches import Hazard, approach
+from sov_seg.simulation.clear_walks import clear_walk
 from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.walk import Walk
 from sov_seg.stereo.stage import Stereo

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.classes import GROUND, OBSTACLES, UNDECIDED, ClassSet
+from sov_seg.classes import UNDECIDED, ClassSet
 from sov_seg.conditions import Condition
 from sov_seg.correction.confirmed import keep_confirmed
 from sov_seg.correction.corrected import Corrected
@@ -21,13 +21,12 @@ from sov_seg.smoothing.bayes import MIN_ERROR, likelihoods, update
 from sov_seg.smoothing.detections import Detection, Detectors
 from sov_seg.smoothing.detectors import DETECTS
 from sov_seg.smoothing.enlarging import enlarge
+from sov_seg.smoothing.history import hold, switching_odds, unchanged
 from sov_seg.smoothing.labelling import Labelling
 from sov_seg.smoothing.parameters import SmoothingParameters
 from sov_seg.smoothing.priors import elevation_bins, read_zones
 from sov_seg.stage import Stage
 
-# A pixel whose grey level changed by more than this shows something else now.
-_MAX_CHANGE_LEVELS = 45
 # What the posterior must reach to decide a pixel that the classifier left undecided.
 _DECISIVE = 0.6
 
@@ -106,7 +105,8 @@ class Smoothing(Stage):
             weights,
         )
         if self._last and previous is self._last[1]:
-            _hold(best, self._last[2], posterior, self._switching_odds(classes))
+            odds = switching_odds(classes, self._parameters.switching_odds)
+            hold(best, self._last[2], posterior, odds)
         if not fused.skipped:
             self._last = fused, posterior, best
 
@@ -122,17 +122,10 @@ class Smoothing(Stage):
         if self._parameters.enabled and self._last and self._last[1].shape[2] == classes:
             before, posterior, _ = self._last
             if (source := source_pixels(fused, before)) is not None:
-                return posterior, _unchanged(source, to_grey(fused.image), to_grey(before.image))
+                return posterior, unchanged(source, to_grey(fused.image), to_grey(before.image))
         return np.zeros((1, 1, classes), np.float32), np.full(
             (*fused.depth_m.shape, 2), -1, np.float32
         )
-
-    def _switching_odds(self, classes: ClassSet) -> Array:
-        """By the column of the old label and of the new."""
-        ground, obstacle = (
-            np.isin(classes.ids, classes.ids_within(kind)) for kind in (GROUND, OBSTACLES)
-        )
-        return np.where(ground[:, None] & obstacle, 1, self._parameters.switching_odds)
 
     def _encode(
         self, detections: dict[str, Detection], classes: ClassSet, shape: tuple[int, ...]
@@ -164,34 +157,6 @@ def _context_weights(parameters: SmoothingParameters, model: Model) -> Array:
             )
         weights[model.classes.names.index(name)] = float(text)
     return weights
-
-
-@kernel
-def _unchanged(source: Array, grey: Array, earlier: Array) -> Array:
-    """`source`, within the earlier frame. x is −1 where a pixel was outside or looked different."""
-    height, width = grey.shape
-    places = np.full_like(source, -1)
-    for v in range(height):
-        for u in range(width):
-            x, y = source[v, u, 0] + 0.5, source[v, u, 1] + 0.5
-            if (
-                0 <= x < width
-                and 0 <= y < height
-                and abs(np.int32(grey[v, u]) - earlier[int(y), int(x)]) <= _MAX_CHANGE_LEVELS
-            ):
-                places[v, u, 0] = min(max(source[v, u, 0], 0), width - 1)
-                places[v, u, 1] = min(max(source[v, u, 1], 0), height - 1)
-    return places
-
-
-@kernel
-def _hold(best: Array, before: Array, posterior: Array, odds: Array) -> None:
-    """Stops borders trembling. `before` is not warped: what has really moved wins by the posterior."""
-    for v in range(best.shape[0]):
-        for u in range(best.shape[1]):
-            old, new = before[v, u], best[v, u]
-            if old != new and posterior[v, u, new] < odds[old, new] * posterior[v, u, old]:
-                best[v, u] = old
 
 
 @kernel

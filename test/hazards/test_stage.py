@@ -12,7 +12,8 @@ from sov_seg.ground.stage import Ground
 from sov_seg.hazards.naming import LatestLabels
 from sov_seg.hazards.results import BODY, FOOT, HEAD, SCAN_BEARINGS_RAD, Kind
 from sov_seg.hazards.stage import Hazards
-from sov_seg.simulation.approaches import COMPANY, HAZARDS, approach
+from sov_seg.simulation.approaches import HAZARDS, approach
+from sov_seg.simulation.clear_walks import COMPANY
 from sov_seg.simulation.gait import Gait
 from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.textures import Surface

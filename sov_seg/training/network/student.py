@@ -15,7 +15,6 @@ from sov_seg.classes import Standard
 from sov_seg.training.network.examples import FEATURES
 
 BACKBONE = "mobilenetv3_large_100.ra_in1k"
-OUTPUT_STRIDE = 2
 
 # Channels at strides 2 to 32: what the backbone gives, and what the decoder keeps.
 _BACKBONE_WIDTHS = (16, 24, 40, 112, 160)
@@ -40,7 +39,7 @@ def _convolution(inputs: int, outputs: int, size: int = 1, groups: int = 1) -> n
 
 
 class Student(nn.Module):
-    """Logits of the standard classes, at OUTPUT_STRIDE. Sides must be multiples of 32."""
+    """Logits of the standard classes, at half size. Sides must be multiples of 32."""
 
     def __init__(self) -> None:
         super().__init__()
