@@ -59,7 +59,7 @@ class StereoNode(StageNode):
             waiting=8,
         )
         self._shot: Shot | None = None
-        self._shot_s = time.monotonic()
+        self._shot_s = self._expected_s = time.monotonic()
 
     def may_start(self) -> bool:
         """The first frame may overtake its CameraInfo."""
@@ -76,8 +76,10 @@ class StereoNode(StageNode):
         quiet_s = time.monotonic() - self._shot_s
         # The replay is there but silent for as long as the other nodes compile.
         left = self._images["left"]
-        awaited = left.published and not left.best_effort and not self._log.counts
-        self.unlogged = {Condition.NO_FRAMES} if quiet_s < _WORTH_LOGGING_S or awaited else set()
+        if left.published and not left.best_effort and not self._log.counts:
+            self._expected_s = time.monotonic()
+        overdue_s = min(quiet_s, time.monotonic() - self._expected_s)
+        self.unlogged = {Condition.NO_FRAMES} if overdue_s < _WORTH_LOGGING_S else set()
         if quiet_s > _QUIET_S:
             lossy = any(sensor.published and sensor.best_effort for sensor in self._images.values())
             return {
