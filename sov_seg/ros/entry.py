@@ -41,6 +41,8 @@ def main() -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     nodes = load(Path(sys.argv[0]).name)
+    # A thread that wakes then waits its turn, and does not evict a stage in the middle of a frame.
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
     import rclpy
     from rclpy.signals import SignalHandlerOptions
