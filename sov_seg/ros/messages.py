@@ -32,10 +32,6 @@ def image_message(pixels: Array, head: Any) -> Any:
     return bridge.cv2_to_imgmsg(pixels, encoding, head)
 
 
-def image_array(message: Any) -> Array:
-    return bridge.imgmsg_to_cv2(message)
-
-
 def cloud_message(points: Array, head: Any) -> Any:
     """From a structured array with a row per point."""
     message = PointCloud2(

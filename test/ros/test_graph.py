@@ -25,8 +25,7 @@ from sov_seg import Config, Pipeline, open_recording
 from sov_seg.cli.convert import write_bag
 from sov_seg.config import STAGES
 from sov_seg.files import share_folder
-from sov_seg.recordings.sensor_messages import CAMERA_FRAME, stamp_ns
-from sov_seg.ros.messages import image_array
+from sov_seg.recordings.sensor_messages import CAMERA_FRAME, raw_pixels, stamp_ns
 
 CONTRACT = {
     **dict.fromkeys(("labels", "confidence", "overlay"), (Image, CAMERA_FRAME)),
@@ -79,8 +78,8 @@ def test_the_graphs_labels_equal_the_pipelines(played, frames, model):
         strict=True,
     ):
         result = pipeline.process(frame)
-        np.testing.assert_array_equal(image_array(labels), result.labels)
-        np.testing.assert_array_equal(image_array(confidence), result.confidence)
+        np.testing.assert_array_equal(raw_pixels(labels), result.labels)
+        np.testing.assert_array_equal(raw_pixels(confidence), result.confidence)
         np.testing.assert_array_equal(scan.ranges, result.surroundings.free_space.ranges_m)
 
 
@@ -135,7 +134,7 @@ def test_the_cloud_stands_on_the_ground_and_disparity_gives_depth(played, walk):
     assert layout["names"] == ["x", "y", "z", "rgb", "label", "confidence"]
     assert np.median(np.abs(points["z"][points["label"] == 2])) < 0.03
     message = messages(played, "disparity")[0]
-    disparity = image_array(message.image)
+    disparity = raw_pixels(message.image)
     assert message.f * message.t == pytest.approx(48)
     assert (
         np.nanmedian(

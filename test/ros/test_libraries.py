@@ -6,9 +6,9 @@ from scenes import motion
 from sensor_msgs.msg import Image
 
 from sov_seg.geometry import rigid, rotation_matrix
-from sov_seg.recordings.sensor_messages import stamp_ns
+from sov_seg.recordings.sensor_messages import raw_pixels, stamp_ns
 from sov_seg.ros.inputs import Synchroniser
-from sov_seg.ros.messages import header, image_array, image_message, pose_message
+from sov_seg.ros.messages import header, image_message, pose_message
 from sov_seg.ros.nodes.tf import transforms
 
 
@@ -28,7 +28,7 @@ def test_an_image_goes_there_and_back(shape, kind, encoding):
         pixels.nbytes,
         1_500_000_000,
     )
-    np.testing.assert_array_equal(image_array(message), pixels)
+    np.testing.assert_array_equal(raw_pixels(message), pixels)
 
 
 def test_quaternions_are_x_y_z_w():

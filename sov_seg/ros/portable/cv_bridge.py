@@ -3,16 +3,12 @@
 from typing import Any
 
 import numpy as np
-from rosbags.image import image_to_cvimage
 from sensor_msgs.msg import Image
 
 from sov_seg.arrays import Array
 
 
 class CvBridge:
-    def imgmsg_to_cv2(self, message: Any) -> Array:
-        return image_to_cvimage(message)
-
     def cv2_to_imgmsg(self, pixels: Array, encoding: str, header: Any) -> Any:
         height, width = pixels.shape[:2]
         message = Image(
