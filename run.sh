@@ -20,7 +20,8 @@ install() {
   [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && return
   echo "Installing sov_seg[$1] into $venv" >&2
   [ -x "$venv/bin/pip" ] || "${PYTHON:-python3}" -m venv "$venv"
-  "$venv/bin/pip" install --quiet --editable "${root}[$1]"
+  # The older way would put the commands where colcon wants them, outside bin.
+  "$venv/bin/pip" install --quiet --use-pep517 --editable "${root}[$1]"
   echo "$wanted" >"$stamp"
 }
 
@@ -48,7 +49,8 @@ case $1 in
     # Two of the peers come as source, and need NumPy's headers and Cython to build.
     pip install --quiet cython setuptools wheel
     CFLAGS="-O3 -march=native -I$(python -c 'import numpy; print(numpy.get_include())')"
-    CFLAGS=$CFLAGS CXXFLAGS=$CFLAGS pip install --quiet --no-build-isolation --editable "${root}[peers]"
+    CFLAGS=$CFLAGS CXXFLAGS=$CFLAGS pip install --quiet --no-build-isolation fast-slic pyelas
+    install peers
     cd "$root"
     exec python -m benchmarks "${@:2}"
     ;;
