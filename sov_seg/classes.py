@@ -36,6 +36,7 @@ class Standard(IntEnum):
 
 
 GROUND = frozenset({Standard.road, Standard.pavement, Standard.terrain})
+THIN = frozenset({Standard.person, Standard.tall_thin})
 OBSTACLES = frozenset(Standard) - GROUND - {Standard.sky}
 
 

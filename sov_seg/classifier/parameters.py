@@ -20,7 +20,7 @@ class ClassifierParameters(VoteParameters):
         0.0, "Undecided if less of a superpixel than this has confident depth.", "", (0, 1)
     )
     ground_odds: float = parameter(
-        0.4, "Scales the votes for ground. Lower calls fewer obstacles ground.", "", (0.01, 1)
+        0.2, "Scales the votes for ground. Lower calls fewer obstacles ground.", "", (0.01, 1)
     )
     raised_ground_odds: float = parameter(
         0.05, "The same where the depth shows a superpixel well above the ground.", "", (0.01, 1)

@@ -22,7 +22,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--steps",
         type=within(100, 1e7, int),
-        default=5000,
+        default=12_000,
         help="batches of 16 crops (default: %(default)s)",
     )
 

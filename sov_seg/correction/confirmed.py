@@ -3,12 +3,11 @@
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.classes import GROUND, OBSTACLES, ClassSet, Standard
+from sov_seg.classes import GROUND, OBSTACLES, THIN, ClassSet
 from sov_seg.features.protrusion import protrusion_at
 from sov_seg.fusion.fused import Fused
 from sov_seg.kernels import kernel
 
-_THIN = frozenset({Standard.person, Standard.tall_thin})
 _MIN_PROTRUSION = 0.1
 _MIN_HEIGHT_M = 0.3
 _OTHER, _IS_GROUND, _IS_OBSTACLE, _IS_THIN = range(4)
@@ -17,7 +16,7 @@ _OTHER, _IS_GROUND, _IS_OBSTACLE, _IS_THIN = range(4)
 def keep_confirmed(before: Array, after: Array, fused: Fused, classes: ClassSet) -> Array:
     """`after`, except where it erases a pole or a person that stands out, or lays a raised obstacle flat."""
     kinds = np.full(256, _OTHER, np.uint8)
-    for kind, standard in ((_IS_GROUND, GROUND), (_IS_OBSTACLE, OBSTACLES), (_IS_THIN, _THIN)):
+    for kind, standard in ((_IS_GROUND, GROUND), (_IS_OBSTACLE, OBSTACLES), (_IS_THIN, THIN)):
         kinds[classes.ids_within(standard)] = kind
     motion = fused.motion
     height_m = motion.height_m if motion.has_ground else np.nan

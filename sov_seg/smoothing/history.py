@@ -3,7 +3,7 @@
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.classes import GROUND, OBSTACLES, ClassSet
+from sov_seg.classes import GROUND, OBSTACLES, THIN, ClassSet
 from sov_seg.kernels import kernel
 
 # A pixel whose grey level changed by more than this shows something else now.
@@ -29,11 +29,15 @@ def unchanged(source: Array, grey: Array, earlier: Array) -> Array:
 
 
 def switching_odds(classes: ClassSet, odds: float) -> Array:
-    """By the column of the old label and of the new. An obstacle takes over from ground at once."""
-    ground, obstacle = (
-        np.isin(classes.ids, classes.ids_within(kind)) for kind in (GROUND, OBSTACLES)
+    """By the column of the old label and of the new.
+
+    An obstacle takes over from ground at once. So does a pole or a person from anything else, since
+    it is thin enough to have moved on before it could win.
+    """
+    ground, obstacle, thin = (
+        np.isin(classes.ids, classes.ids_within(kind)) for kind in (GROUND, OBSTACLES, THIN)
     )
-    return np.where(ground[:, None] & obstacle, 1, odds)
+    return np.where(ground[:, None] & obstacle | ~thin[:, None] & thin, 1, odds)
 
 
 @kernel

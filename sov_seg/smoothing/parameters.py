@@ -18,7 +18,7 @@ class SmoothingParameters(Parameters):
     switching_odds: float = parameter(
         5.0,
         "A pixel keeps its label until another is this many times as probable. "
-        "Ground never holds out against an obstacle.",
+        "Ground never holds out against an obstacle, nor anything against a pole or a person.",
         "",
         (1, 100),
     )

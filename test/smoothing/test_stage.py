@@ -73,9 +73,16 @@ def test_one_doubtful_frame_does_not_flicker_but_a_sure_one_counts(model):
 
 @pytest.mark.parametrize(
     ("old", "new", "share", "expected"),
-    [(8, 5, 0.6, 8), (8, 5, 0.9, 5), (5, 1, 0.6, 5), (1, 5, 0.6, 5)],
+    [
+        (8, 5, 0.6, 8),
+        (8, 5, 0.9, 5),
+        (5, 1, 0.6, 5),
+        (1, 5, 0.6, 5),
+        (8, 7, 0.6, 7),
+        (7, 8, 0.6, 7),
+    ],
 )
-def test_a_label_yields_to_clear_odds_and_ground_to_any_obstacle(model, old, new, share, expected):
+def test_a_label_yields_to_clear_odds_or_at_once_to_the_safer_one(model, old, new, share, expected):
     stage = Smoothing(SmoothingParameters(context_weight=1), model)
     for index, (label, other) in enumerate([(old, new), (new, old)]):
         evidence = np.zeros((*SHAPE, 10), np.uint8)
