@@ -54,15 +54,16 @@ def run(minutes: float) -> None:
         for when, message in graph.heard["sov_seg/status"]
         if when > labels[0]
     ]
-    stale = sum(
-        when - times[bisect(times, when) - 1] > limit_s
+    stale = [
+        f"at {when - start_s:.1f} s, {name} {age_s:.2f} s old, "
+        f"the next {[*times, np.inf][bisect(times, when)] - when:.3f} s later"
         for when, level in statuses
-        for times, limit_s, promised in (
-            (hazards, _HAZARDS_AGE_S, level < 2),
-            (labels, _LABELS_AGE_S, level == 0),
+        for name, times, limit_s, promised in (
+            ("hazards", hazards, _HAZARDS_AGE_S, level < 2),
+            ("labels", labels, _LABELS_AGE_S, level == 0),
         )
-        if promised
-    )
+        if promised and (age_s := when - times[bisect(times, when) - 1]) > limit_s
+    ]
     healthy = [when for when, level in statuses if level == 0]
     # By half a second after a kill, nothing that was in flight is left.
     recovery_s = {
@@ -74,7 +75,9 @@ def run(minutes: float) -> None:
     row("Frames sent, with hazards, labelled", f"{tick + 1}, {len(hazards)}, {len(labels)}")
     row("Nodes killed, restarted", f"{len(kills)}, {restarts}")
     row("Tracebacks, exit status", f"{graph.log.count('Traceback')}, {status}")
-    row("Statuses that passed a stale result as current", f"{stale} of {len(statuses)}")
+    row("Statuses that passed a stale result as current", f"{len(stale)} of {len(statuses)}")
+    for case in stale:
+        row("Stale", case)
     row("Recovery, s", ", ".join(f"{name} {seconds:.1f}" for name, seconds in recovery_s.items()))
     row(
         "PSS by thirds of the run, MB",

@@ -27,6 +27,8 @@ _TICKS_PER_DIAGNOSTICS = 10
 _SILENT_S = 0.38
 _STALE_S = 0.38
 _OLD_LABELS_S = 1.0
+# After a gap, so that no listener gets the all-clear before the result that it rests on.
+_HEAD_START_S = 0.1
 _SHOWN = ("policy", "mode", "scene", "refused")
 
 
@@ -36,6 +38,7 @@ class Monitor(Worker):
     def setup(self) -> None:
         self._nodes: dict[str, tuple[float, Any]] = {}
         self._heard_s = dict.fromkeys(("hazards", "labels"), -math.inf)
+        self._gaps_s = dict.fromkeys(self._heard_s, (-math.inf, -math.inf))
         self._due_s, self._ticks = time.monotonic(), 0
         self._overall = self.node.create_publisher(DiagnosticStatus, STATUS_TOPIC, QUEUE)
         self._diagnostics = self.node.create_publisher(DiagnosticArray, "/diagnostics", QUEUE)
@@ -55,7 +58,10 @@ class Monitor(Worker):
         if now_s < self._due_s:
             return False
         self._due_s = max(self._due_s + _PERIOD_S, now_s)
-        ages_s = {result: now_s - heard_s for result, heard_s in self._heard_s.items()}
+        ages_s = {
+            result: now_s - (start_s if now_s - end_s < _HEAD_START_S else self._heard_s[result])
+            for result, (start_s, end_s) in self._gaps_s.items()
+        }
         alive = {
             name: message
             for name, (heard_s, message) in self._nodes.items()
@@ -97,7 +103,10 @@ class Monitor(Worker):
         self._nodes[status.name] = time.monotonic(), status
 
     def _hear(self, result: str, _: bytes) -> None:
-        self._heard_s[result] = time.monotonic()
+        now_s = time.monotonic()
+        if now_s - self._heard_s[result] > _STALE_S:
+            self._gaps_s[result] = self._heard_s[result], now_s
+        self._heard_s[result] = now_s
 
     def _unheard(self, status: Any) -> bool:
         """Whether some program that listens, and may trust the status, has yet to find this node."""
