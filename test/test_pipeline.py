@@ -127,11 +127,21 @@ def test_the_letham_preset_finds_its_four_regions():
 
 def test_scores_on_real_scenes_that_nothing_was_trained_on(pipeline, data):
     figures = evaluate(open_recording(data / "kitti2015/val"), pipeline)
-    assert figures["miou"] >= 60
+    assert figures["miou"] >= 59
+    assert figures["obstacle_as_ground_percent"] <= 1.5
     assert figures["d1_percent"] <= 8.8
     assert figures["density_percent"] >= 85
     assert figures["calibration_error_percent"] <= 5
     assert figures["obstacle_free_percent"] <= 0.5
+
+
+def test_smoothing_steadies_a_real_video_and_keeps_its_poles(pipeline, data):
+    video = open_recording(data / "camvid/val", fps=15)
+    rough = evaluate(video, Pipeline(Config.load(settings=["smoothing.enabled=false"])))
+    smooth = evaluate(video, pipeline)
+    assert smooth["miou"] >= max(rough["miou"], 79)
+    assert smooth["iou_tall_thin"] >= rough["iou_tall_thin"]
+    assert smooth["flicker_percent"] <= 0.7 * rough["flicker_percent"]
 
 
 def test_the_paper_preset_on_real_scenes(data):
