@@ -56,6 +56,19 @@ def played(bag):
         graph.listen(f"sov_seg/{topic}", kind)
     graph.listen("/diagnostics", DiagnosticArray)
     with graph:
+        # The graph may start sooner than this listener is discovered, and the replay is short.
+        graph.wait(lambda: "replay" in graph.nodes())
+        (replay := graph.nodes()["replay"]).suspend()
+        try:
+            graph.wait_until_ready()
+            graph.wait(
+                lambda: all(
+                    graph.node.count_publishers(f"/head/sov_seg/{topic}") for topic in CONTRACT
+                )
+            )
+            graph.wait_until_ready()
+        finally:
+            replay.resume()
         graph.wait(lambda: messages(graph, "labels"), FIRST_START_S)
         graph.offers = {
             topic: graph.node.get_publishers_info_by_topic(f"/head/sov_seg/{topic}")
