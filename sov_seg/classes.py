@@ -114,7 +114,7 @@ class ClassSet:
     def names(self) -> list[str]:
         return [label.name for label in self.classes]
 
-    @property
+    @cached_property
     def ids(self) -> Array:
         return np.array([label.id for label in self.classes], np.uint8)
 
@@ -124,6 +124,7 @@ class ClassSet:
         covered = [standard for label in self.classes for standard in label.covers]
         return all(label.covers for label in self.classes) and len(covered) == len(set(covered))
 
+    @cached_property
     def columns(self) -> Array:
         """Look-up table from id to column, −1 for any other id."""
         table = np.full(256, -1, np.int64)
@@ -137,8 +138,12 @@ class ClassSet:
             table[list(label.covers)] = label.id
         return table
 
+    def within(self, standard: frozenset[Standard]) -> Array:
+        """For each column, whether its class covers some of `standard` and nothing else."""
+        return np.array([bool(c.covers) and standard.issuperset(c.covers) for c in self.classes])
+
     def ids_within(self, standard: frozenset[Standard]) -> list[int]:
-        return [c.id for c in self.classes if c.covers and standard.issuperset(c.covers)]
+        return self.ids[self.within(standard)].tolist()
 
     @cached_property
     def of_groups(self) -> "ClassSet":
@@ -161,6 +166,7 @@ class ClassSet:
     def in_one_layer(self) -> "ClassSet":
         return ClassSet(self.classes, {name: (column,) for column, name in enumerate(self.names)})
 
+    @cached_property
     def membership(self) -> Array:
         """(classes, groups) float32, 1 where the class is in the group."""
         return np.array(
@@ -171,6 +177,7 @@ class ClassSet:
             np.float32,
         )
 
+    @cached_property
     def coverage(self) -> Array:
         """(standard classes, classes) float32, 1 where the class covers the standard one."""
         return np.array(

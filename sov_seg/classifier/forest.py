@@ -7,12 +7,16 @@ import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.errors import InputError
-from sov_seg.kernels import kernel
-from sov_seg.lanes import FLOATS, load, load_within, store
+from sov_seg.kernels import inline, kernel
+from sov_seg.lanes import load, load_within, store
 
-_NODE = np.dtype([("threshold", np.float32), ("feature", np.uint32), ("child", np.uint32)])
-# Steps between two looks at who has reached a leaf.
-_FIRST_STEPS, _LATER_STEPS = 8, 4
+# The other 26 bits of a word's lower half number more nodes than a model file may hold.
+_FEATURE_BITS = 6
+_VOTE_LANES = 8
+_SIGN, _INFINITY = 0x80000000, 0x7F800000
+_LEAF = np.uint64((_SIGN + _INFINITY) << 32)
+# Steps between two looks at who has reached a leaf, and how many looks are skipped at first.
+_STRIDE, _FIRST_STRIDES = 2, 5
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Forest:
         leaves = (self.child == numbers) & (self.threshold == np.inf)
         if not (
             (leaves | ((self.child > numbers) & (self.child < nodes - 1))).all()
-            and ((self.feature >= 0) & (self.feature < features)).all()
+            and ((self.feature >= 0) & (self.feature < min(features, 1 << _FEATURE_BITS))).all()
             and ((self.roots >= 0) & (self.roots < nodes)).all()
         ):
             raise InputError("a forest has an index that is out of range")
@@ -60,41 +64,63 @@ class Forest:
 
     @cached_property
     def _nodes(self) -> Array:
-        """Side by side, so that a step reads one cache line."""
-        return np.rec.fromarrays([self.threshold, self.feature, self.child], _NODE).view(np.ndarray)
+        """Each in one word: from the top, the threshold, the child and the feature."""
+        lower = self.child.astype(np.uint32) << _FEATURE_BITS | self.feature.astype(np.uint32)
+        return _ordered(self.threshold) | lower
+
+
+@kernel
+def _ordered(values: Array) -> Array:
+    """float32 as the upper halves of uint64 in the same order, with NaN lowest."""
+    keys = np.empty(len(values), np.uint64)
+    for k, bits in enumerate(values.view(np.uint32)):
+        size = bits & (_SIGN - 1)
+        keys[k] = 0 if size > _INFINITY else (_SIGN + (size if bits < _SIGN else -size)) << 32
+    return keys
+
+
+@inline
+def _child(node: np.uint64) -> np.uint64:
+    return np.uint64(np.uint32(node)) >> np.uint64(_FEATURE_BITS)
+
+
+@inline
+def _stride(nodes: Array, node: np.uint64, values: Array, row: np.uint64) -> np.uint64:
+    for _ in range(_STRIDE):
+        value = values[row + (node & np.uint64((1 << _FEATURE_BITS) - 1))]
+        node = nodes[_child(node) + np.uint64(value > node)]
+    return node
 
 
 @kernel
 def _vote(roots: Array, nodes: Array, shares: Array, samples: Array) -> Array:
     """Tree by tree, to stay in cache; all samples take each step together, so that none waits."""
-    (count, features), classes = samples.shape, shares.shape[1]
-    values, flat_shares, width = samples.ravel(), shares.ravel(), classes + -classes % FLOATS
-    votes, leaves = np.zeros(count * width, np.float32), np.empty(count, np.uint32)
-    rows, places = np.empty(count, np.uint32), np.empty(count, np.uint32)
+    count, classes, features = len(samples), shares.shape[1], np.uint64(samples.shape[1])
+    values, flat_shares = _ordered(samples.ravel()), shares.ravel()
+    width = classes + -classes % _VOTE_LANES
+    votes, leaves = np.zeros(count * width, np.float32), np.empty(count, np.uint64)
+    rows, places = np.empty(count, np.uint32), np.empty(count, np.uint64)
     for root in roots:
-        places[:] = root
-        for k in range(count):
-            rows[k] = k
-        walking, steps = count, _FIRST_STEPS
-        while walking:
-            for _ in range(steps):
-                for k in range(walking):
-                    node = nodes[places[k]]
-                    value = values[np.uintp(features) * rows[k] + node.feature]
-                    places[k] = node.child + (value > node.threshold)
-            for k in range(walking):
-                leaves[rows[k]] = places[k]
-            kept = np.uintp(0)
-            for k in range(walking):
-                place = places[k]
-                rows[kept], places[kept] = rows[k], place
-                kept += np.uintp(nodes[place].child != place)
-            walking, steps = np.intp(kept), _LATER_STEPS
-        for first in range(0, classes, FLOATS):
+        leaves[:] = nodes[root]
+        for _ in range(_FIRST_STRIDES):
             for k in range(count):
-                share, at = (
-                    load_within(flat_shares, leaves[k] * classes + first, FLOATS),
-                    k * width + first,
-                )
-                store(votes, at, load(votes, at, FLOATS) + share)
+                leaves[k] = _stride(nodes, leaves[k], values, np.uint64(k) * features)
+        walking = np.uint32(0)
+        for k in range(count):
+            rows[walking], places[walking] = k, leaves[k]
+            walking += np.uint32(leaves[k] < _LEAF)
+        while walking:
+            for k in range(walking):
+                places[k] = _stride(nodes, places[k], values, rows[k] * features)
+            kept = np.uint32(0)
+            for k in range(walking):
+                row, node = rows[k], places[k]
+                leaves[row], rows[kept], places[kept] = node, row, node
+                kept += np.uint32(node < _LEAF)
+            walking = kept
+        for first in range(0, classes, _VOTE_LANES):
+            for k in range(count):
+                leaf, at = np.intp(_child(leaves[k])), k * width + first
+                share = load_within(flat_shares, leaf * classes + first, _VOTE_LANES)
+                store(votes, at, load(votes, at, _VOTE_LANES) + share)
     return votes.reshape(count, width)

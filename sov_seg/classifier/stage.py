@@ -41,8 +41,8 @@ class Classifier(Stage):
             return Votes.of(table, labels, shares, classes)
 
         samples = table.select(model.features)[rows]
-        network = table.select(SCORES)[rows] @ model.classes.coverage()
-        membership = model.classes.membership()
+        network = table.select(SCORES)[rows] @ model.classes.coverage
+        membership = model.classes.membership
         # Without any depth the forests add nothing to a network that knows every class.
         weight = (
             model.forest_weight
@@ -108,5 +108,5 @@ def _blend(by_forest: Array, by_network: Array, forest_weight: float) -> Array:
 
 
 def _doubt_ground(shares: Array, classes: ClassSet, odds: Array) -> Array:
-    weighted = shares * np.where(np.isin(classes.ids, classes.ids_within(GROUND)), odds, 1)
+    weighted = shares * np.where(classes.within(GROUND), odds, 1)
     return weighted / np.maximum(weighted.sum(axis=1, keepdims=True), 1e-9)

@@ -27,7 +27,7 @@ def pixel_evidence(superpixels: Superpixels, shares: Array, classes: ClassSet) -
     """(h, w, classes) uint8. The votes say how much of a class a superpixel has, the network where."""
     if superpixels.scores.shape[:2] != superpixels.segments.shape:
         return np.rint(255 * shares).astype(np.uint8)[superpixels.segments]
-    coverage, scores = classes.coverage(), superpixels.scores
+    coverage, scores = classes.coverage, superpixels.scores
     pooled = 255 * superpixels.table.select(SCORES) @ coverage
     if not np.array_equal(coverage, np.eye(len(SCORES))):
         scores = np.minimum(scores @ coverage, 255).astype(np.uint8)

@@ -22,7 +22,7 @@ def graph_cut(
     labels: Array, evidence: Array, classes: ClassSet, parameters: CorrectionParameters, step: int
 ) -> Array:
     """`evidence` is (h, w, classes) uint8. Undecided pixels stay so, and pull on no neighbour."""
-    columns = classes.columns()[labels].astype(np.int8)
+    columns = classes.columns[labels].astype(np.int8)
     near = np.ones((2 * _REACH_PX + 1,) * 2, np.uint8)
     changed = np.ones(labels.shape, np.uint8)
     for _ in range(parameters.cut_iterations):

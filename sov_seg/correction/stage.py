@@ -57,7 +57,7 @@ class Correction(Stage):
                 )
         if labels is not first:
             labels = keep_confirmed(first, labels, fused, classes)
-        _promote(evidence, columns, classes.columns()[labels])
+        _promote(evidence, columns, classes.columns[labels])
         return Corrected(labels, evidence)
 
 

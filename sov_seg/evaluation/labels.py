@@ -42,7 +42,7 @@ class LabelScore:
 
     def add(self, truth: Array, labels: Array, confidence: Array, continues: bool) -> None:
         """`continues` says that this frame follows the last one in a sequence."""
-        true, predicted = (self._classes.columns()[ids] for ids in (truth, labels))
+        true, predicted = (self._classes.columns[ids] for ids in (truth, labels))
         self.confusion.add(true, predicted)
         decided = (true >= 0) & (predicted >= 0)
         self._by_confidence += [
@@ -57,9 +57,7 @@ class LabelScore:
 
     def figures(self) -> dict[str, float]:
         classes, confusion = self._classes, self.confusion
-        obstacles, ground = (
-            classes.columns()[classes.ids_within(kind)] for kind in (OBSTACLES, GROUND)
-        )
+        obstacles, ground = (np.flatnonzero(classes.within(kind)) for kind in (OBSTACLES, GROUND))
         count, right = self._by_confidence
         excess = np.bincount(
             np.arange(256) * _CONFIDENCE_BINS // 256, count * np.arange(256) / 255 - right

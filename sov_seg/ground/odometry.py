@@ -4,11 +4,9 @@ import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.frames import to_grey
 from sov_seg.geometry import rigid, rotation_matrix, transform
-from sov_seg.stereo.view import View, shrink
+from sov_seg.stereo.view import View
 
-_TRACKING_PIXELS = 130_000
 _CELLS, _MAX_CELL_PX = 200, 20
 _MIN_INLIERS = 15
 _INLIER_PX = 1.0
@@ -22,9 +20,8 @@ class Odometry:
 
     def advance(self, view: View, guess: Array) -> Array | None:
         """`now_from_before`, or None where it cannot be measured. `guess` seeds the search."""
-        step = view.camera.step_for(_TRACKING_PIXELS)
+        grey, step = view.for_tracking
         camera = view.camera.shrunk(step)
-        grey = shrink(to_grey(view.image), step)
         previous, self._previous = self._previous, self._landmarks(view, grey, step)
         if previous is None or len(previous[1]) < _MIN_INLIERS:
             return None

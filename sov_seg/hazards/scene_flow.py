@@ -7,13 +7,11 @@ import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.frames import to_grey
 from sov_seg.geometry import transform
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.blobs import SAMPLES, Blob
-from sov_seg.stereo.view import View, shrink
+from sov_seg.stereo.view import View
 
-_TRACKING_PIXELS = 130_000
 _MIN_POINTS = 4
 _MAX_SPEED_M_S = 20.0
 _MAX_RESIDUAL_LEVELS = 14
@@ -25,8 +23,7 @@ class SceneFlow:
 
     def shifts_m(self, view: View, motion: Motion, blobs: list[Blob]) -> Array:
         """(blobs, 2) in the wearer frame, NaN where it could not be measured."""
-        camera, step = view.camera, view.camera.step_for(_TRACKING_PIXELS)
-        grey = shrink(to_grey(view.image), step)
+        camera, (grey, step) = view.camera, view.for_tracking
         before, self._before = self._before, (view, motion, grey)
         before_from_now = motion.into(before[1]) if before else None
         if before is None or before_from_now is None or not blobs:

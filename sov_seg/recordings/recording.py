@@ -32,9 +32,7 @@ class Truth:
         if self.labels is None:
             return None
         if self.own_ids:
-            return np.where(classes.columns()[self.labels] < 0, IGNORED, self.labels).astype(
-                np.uint8
-            )
+            return np.where(classes.columns[self.labels] < 0, IGNORED, self.labels).astype(np.uint8)
         return classes.from_standard()[self.labels]
 
     def as_scored(self, labels: Array, classes: ClassSet) -> Array:

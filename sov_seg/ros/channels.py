@@ -1,9 +1,8 @@
 """How each stage's output travels: its topics under `sov_seg/`, and a lossless way there and back."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan, PointCloud2
@@ -17,7 +16,7 @@ from sov_seg.fusion.fused import Fused
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.results import SCAN_BEARINGS_RAD, SCAN_STEP_RAD, Surroundings
 from sov_seg.recordings.sensor_messages import CAMERA_FRAME
-from sov_seg.ros.messages import WEARER_FRAME, image_message, table_message, table_of
+from sov_seg.ros.messages import WEARER_FRAME, image_message, table_message
 from sov_seg.ros.packing import pack, unpack
 from sov_seg.smoothing.labelling import Labelling
 from sov_seg.stereo.view import View
@@ -37,35 +36,18 @@ class Topic(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Channel(Generic[T]):
-    """Tables travel on topics of their own, and all else is packed. `public` are for other programs."""
+    """Our own nodes read `packed`. `public` are for other programs."""
 
     kind: type[T]
     name: str
-    tables: Mapping[str, str] = field(default_factory=dict)  # topics, by the name of the field
     public: tuple[Topic, ...] = ()
 
-    @cached_property
-    def topics(self) -> list[Topic]:
-        """Those that `decode` needs."""
-        topics = [_table_topic(*pair) for pair in self.tables.items()]
-        if len(topics) < len(get_type_hints(self.kind)):
-            topics.append(
-                Topic(
-                    f"packed/{self.name}",
-                    CompressedImage,
-                    CAMERA_FRAME,
-                    partial(pack, without=self.tables),
-                )
-            )
-        return topics
+    @property
+    def packed(self) -> Topic:
+        return Topic(f"packed/{self.name}", CompressedImage, CAMERA_FRAME, pack)
 
-    def decode(self, *messages: Any) -> T:
-        tables = dict(zip(self.tables, map(table_of, messages), strict=False))
-        return (
-            unpack(self.kind, messages[-1], **tables)
-            if len(messages) > len(tables)
-            else self.kind(**tables)
-        )
+    def decode(self, message: Any) -> T:
+        return unpack(self.kind, message)
 
 
 def _table_topic(name: str, topic: str) -> Topic:
@@ -138,12 +120,15 @@ MOTION = Channel(Motion, "motion")
 SURROUNDINGS = Channel(
     Surroundings,
     "surroundings",
-    {"hazards": "hazards", "objects": "objects"},
-    (Topic("free_space", LaserScan, WEARER_FRAME, _scan),),
+    public=(
+        _table_topic("hazards", "hazards"),
+        _table_topic("objects", "objects"),
+        Topic("free_space", LaserScan, WEARER_FRAME, _scan),
+    ),
 )
 FUSED = Channel(Fused, "fused")
-SUPERPIXELS = Channel(Superpixels, "superpixels", {"table": "superpixels/features"})
-VOTES = Channel(Votes, "votes", {"table": "superpixels/votes"})
+SUPERPIXELS = Channel(Superpixels, "superpixels", (_table_topic("table", "superpixels/features"),))
+VOTES = Channel(Votes, "votes", (_table_topic("table", "superpixels/votes"),))
 CORRECTED = Channel(Corrected, "corrected")
 LABELLING = Channel(
     Labelling,

@@ -57,19 +57,15 @@ class ChannelInputs:
         depth: int = _DEPTH,
     ) -> None:
         self._worker, self._channels, self._callback = worker, channels, callback
-        topics = [topic for channel in channels for topic in channel.topics]
-        synchroniser = Synchroniser(len(topics), self._complete, waiting=max(_WAITING, depth))
-        # A channel's messages go out in order, so only its last is worth waking for.
-        last = [channel.topics[-1] for channel in channels]
+        synchroniser = Synchroniser(len(channels), self._complete, waiting=max(_WAITING, depth))
         self._subscriptions = [
             worker.inbox.subscribe(
-                topic.kind,
-                f"sov_seg/{topic.name}",
+                channel.packed.kind,
+                f"sov_seg/{channel.packed.name}",
                 partial(synchroniser.add, stream),
                 depth,
-                wakes=topic in last,
             )
-            for stream, topic in enumerate(topics)
+            for stream, channel in enumerate(channels)
         ]
 
     @property
@@ -83,14 +79,9 @@ class ChannelInputs:
             self._worker.inbox.unsubscribe(subscription)
 
     def _complete(self, *messages: Any) -> None:
-        def decode() -> list[Any]:
-            stream = iter(messages)
-            return [
-                channel.decode(*(next(stream) for _ in channel.topics))
-                for channel in self._channels
-            ]
-
-        self._callback(stamp_ns(messages[0]), decode)
+        self._callback(
+            stamp_ns(messages[0]), lambda: list(map(Channel.decode, self._channels, messages))
+        )
 
 
 class SensorInput:

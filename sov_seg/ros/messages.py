@@ -55,11 +55,6 @@ def table_message(table: Table, head: Any) -> Any:
     return cloud_message(np.frombuffer(table.values.tobytes(), row), head)
 
 
-def table_of(message: Any) -> Table:
-    names = tuple(field.name for field in message.fields)
-    return Table(names, np.frombuffer(message.data, np.float32).reshape(-1, len(names)))
-
-
 def point_message(place: Array) -> Any:
     x, y, z = (*place.tolist(), 0.0)[:3]
     return Point(x=x, y=y, z=z)

@@ -6,13 +6,13 @@ a CompressedImage, whose `format` is JSON: the numbers, and each array's type, s
 
 import json
 import math
-from collections.abc import Collection
-from dataclasses import fields
 from functools import cache
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 from sensor_msgs.msg import CompressedImage
+
+from sov_seg.arrays import Array
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ _ALIGNMENT = 16
 _hints = cache(get_type_hints)
 
 
-def pack(value: Any, head: Any, without: Collection[str] = ()) -> Any:
+def pack(value: Any, head: Any) -> Any:
     message = CompressedImage(header=head)
     data = message.data
 
@@ -28,8 +28,7 @@ def pack(value: Any, head: Any, without: Collection[str] = ()) -> Any:
         if isinstance(part, np.generic):
             return part.item()
         if not isinstance(part, np.ndarray):
-            names = (field.name for field in fields(part))
-            return {name: getattr(part, name) for name in names if name not in without}
+            return {name: getattr(part, name) for name in _hints(type(part))}
         data.frombytes(bytes(-len(data) % _ALIGNMENT))
         layout = part.dtype.str, part.shape, len(data)
         data.frombytes(part.ravel().view(np.uint8).data)
@@ -39,17 +38,15 @@ def pack(value: Any, head: Any, without: Collection[str] = ()) -> Any:
     return message
 
 
-def unpack(kind: type[T], message: Any, **left_out: Any) -> T:
+def unpack(kind: type[T], message: Any) -> T:
     """The arrays share the message's memory."""
-    return _build(kind, json.loads(message.format), message.data, **left_out)
+    return _build(kind, json.loads(message.format), message.data)
 
 
-def _build(kind: Any, part: Any, data: Any, **more: Any) -> Any:
-    if isinstance(part, list):
+def _build(kind: Any, part: Any, data: Any) -> Any:
+    if kind == Array:
         number, shape, offset = part
         return np.frombuffer(data, number, math.prod(shape), offset).reshape(shape)
     if isinstance(part, dict):
-        return kind(
-            **{name: _build(_hints(kind)[name], own, data) for name, own in part.items()}, **more
-        )
+        return kind(**{name: _build(_hints(kind)[name], own, data) for name, own in part.items()})
     return kind(part)

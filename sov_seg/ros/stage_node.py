@@ -61,7 +61,7 @@ class StageNode(Worker):
         self.pending: deque[tuple[int, Callable[[], list[Any]]]] = deque(maxlen=_PENDING)
         self._publishers = {
             topic: self.node.create_publisher(topic.kind, f"sov_seg/{topic.name}", QUEUE)
-            for topic in (*self.output.topics, *self.output.public)
+            for topic in (self.output.packed, *self.output.public)
         }
         self._seconds: deque[float] = deque(maxlen=31)
         self._failure: Findings = {}

@@ -11,11 +11,12 @@ from sov_seg.arrays import Array
 from sov_seg.kernels import inline, kernel
 from sov_seg.lanes import (
     FLOATS,
-    convert,
     highest,
     lane_numbers,
+    load,
     load_within,
     lowest,
+    store,
     store_within,
     total,
     where_less,
@@ -49,47 +50,51 @@ def update(
     class's ratio of them for each value of `detected`. `source` is each pixel's (x, y) in
     `previous`, or −1 where there is no history and the scene prior stands alone.
     """
-    _, width, classes = evidence.shape
+    height, width, classes = evidence.shape
     posterior: Array = np.empty(evidence.shape, np.float32)
     best: Array = np.empty(detected.shape, np.uint8)
-    votes, history, priors, ratios = (
-        evidence.ravel(),
-        previous.ravel(),
-        scene.ravel(),
-        detection_ratios.ravel(),
-    )
-    chances, flat = np.empty(classes + FLOATS, np.float32), posterior.ravel()
+    history, scenes, all_ratios = previous.ravel(), scene.ravel(), detection_ratios.ravel()
+    # Short loops over a row, so that the processor can work on several pixels at once.
+    priors, ratios, chances = np.zeros((3, width * classes + FLOATS), np.float32)
     (present, absent), (present_step, absent_step) = (
         of_votes[:, 0],
         (of_votes[:, 1] - of_votes[:, 0]) / np.float32(255),
     )
-    for v in range(best.shape[0]):
+    for v in range(height):
         for u in range(width):
-            at, x, y = (v * width + u) * classes, source[v, u, 0], source[v, u, 1]
-            whole, top, column = np.float32(0), np.float32(0), 0
+            x, y = source[v, u, 0], source[v, u, 1]
+            # What spills over is written again by the next pixel.
             for first in range(0, classes, FLOATS):
-                prior = load_within(priors, bins[v, u] * classes + first, FLOATS)
+                prior = load_within(scenes, bins[v, u] * classes + first, FLOATS)
                 if x >= 0:
                     before = _between(history, width, classes, first, x, y)
                     prior = before + load_within(weights, first, FLOATS) * (prior - before)  # (5)
-                vote = convert(load_within(votes, at + first, FLOATS), np.float32)
-                odds = prior * (vote * present_step + present)
-                odds = odds * load_within(ratios, detected[v, u] * classes + first, FLOATS)
-                chance = (
-                    odds / (odds + (1 - prior) * (vote * absent_step + absent)) + 1e-6
-                )  # (3) and (4)
-                numbers = lane_numbers(chance) + first
-                chance = where_less(numbers, classes, chance, 0)
-                store_within(chances, first, chance)
-                whole += total(chance)
-                if highest(chance) > top:
-                    top = highest(chance)
-                    column = int(lowest(where_less(chance, top, classes, numbers)))
-            best[v, u] = column
-            # What spills over is written again by the next pixel.
-            for first in range(0, classes, FLOATS):
-                store_within(flat, at + first, load_within(chances, first, FLOATS) * (1 / whole))
+                store(priors, u * classes + first, prior)
+                ratio = load_within(all_ratios, detected[v, u] * classes + first, FLOATS)
+                store(ratios, u * classes + first, ratio)
+        for k, vote in enumerate(evidence[v].ravel()):  # (3) and (4)
+            odds = priors[k] * (vote * present_step + present) * ratios[k]
+            against = (np.float32(1) - priors[k]) * (vote * absent_step + absent)
+            chances[k] = odds / (odds + against) + np.float32(1e-6)
+        _normalise(chances, classes, posterior[v].ravel(), best[v])
     return posterior, best
+
+
+@inline
+def _normalise(chances: Array, classes: int, posterior: Array, best: Array) -> None:
+    for u in range(len(best)):
+        at, whole, top, column = u * classes, np.float32(0), np.float32(0), 0
+        for first in range(0, classes, FLOATS):
+            chance = load(chances, at + first, FLOATS)
+            numbers = lane_numbers(chance) + first
+            chance = where_less(numbers, classes, chance, 0)
+            whole += total(chance)
+            if highest(chance) > top:
+                top = highest(chance)
+                column = int(lowest(where_less(chance, top, classes, numbers)))
+        best[u] = column
+        for first in range(0, classes, FLOATS):
+            store_within(posterior, at + first, load(chances, at + first, FLOATS) * (1 / whole))
 
 
 @inline

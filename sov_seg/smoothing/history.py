@@ -34,9 +34,7 @@ def switching_odds(classes: ClassSet, odds: float) -> Array:
     An obstacle takes over from ground at once. So does a pole or a person from anything else, since
     it is thin enough to have moved on before it could win.
     """
-    ground, obstacle, thin = (
-        np.isin(classes.ids, classes.ids_within(kind)) for kind in (GROUND, OBSTACLES, THIN)
-    )
+    ground, obstacle, thin = map(classes.within, (GROUND, OBSTACLES, THIN))
     return np.where(ground[:, None] & obstacle | ~thin[:, None] & thin, 1, odds)
 
 

@@ -65,7 +65,7 @@ class Smoothing(Stage):
         self.scene = next(zones, self._default_scene)
         labels, posterior = self.fuse(fused, corrected, detections)
         model, full = self.model, fused.full_camera
-        columns = corrected.among(model.classes).columns()
+        columns = corrected.among(model.classes).columns
         confidence = model.calibration[
             _confidence(labels, columns, corrected.evidence, posterior, model.layers is not None)
         ]
@@ -82,7 +82,7 @@ class Smoothing(Stage):
         merge = (
             np.eye(len(classes), dtype=np.float32)
             if classes is model.classes
-            else model.classes.membership()
+            else model.classes.membership
         )
         scene = (model.priors[self.scene] @ merge) ** (
             self._parameters.prior_strength * self._parameters.enabled
@@ -134,7 +134,7 @@ class Smoothing(Stage):
         codes, ratios = np.zeros(shape, np.uint8), np.ones((1, len(classes)), np.float32)
         for name, (found, seen) in detections.items():
             if name in self.model.detector_rates:
-                claimed = np.isin(classes.ids, classes.ids_within(DETECTS[name]))
+                claimed = classes.within(DETECTS[name])
                 present, absent = likelihoods(np.array([0, 1]), *self.model.detector_rates[name])
                 own = np.append(1, present / absent)
                 codes[:] = codes * 3 + seen * (found + np.uint8(1))

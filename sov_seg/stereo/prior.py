@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
-from sov_seg.kernels import kernel
+from sov_seg.kernels import inline, kernel
 from sov_seg.stereo.support import GRID_PX, NONE
 
-_MAX_SKIPPED_CELLS = 4
+_MAX_SKIPPED_CELLS = 8
 _BORDER_STEP_CELLS = 8
+_REACH_ROWS, _REACH_COLUMNS = 4, 4
 
 
 def interpolate_prior(support: Array, prior: Array) -> None:
@@ -21,6 +22,16 @@ def interpolate_prior(support: Array, prior: Array) -> None:
     _rasterise(triangles, vertices, prior)
 
 
+@inline
+def _is_said_nearby(vertices: Array, row: int, column: int, disparity: int) -> bool:
+    first, last = max(column - _REACH_COLUMNS, 0), column + _REACH_COLUMNS + 1
+    for y in range(row, max(row - _REACH_ROWS, 0), -1):
+        for other in vertices[y, first:last]:
+            if (other != NONE) & (abs(other - disparity) <= 1):
+                return True
+    return False
+
+
 @kernel
 def _vertices(support: Array) -> Array:
     """The support points that shape the surface, in a frame of one cell that copies the nearest."""
@@ -29,13 +40,9 @@ def _vertices(support: Array) -> Array:
     for row in range(rows):
         for column in range(columns):
             disparity = support[row, column]
-            if disparity != NONE and (row % _MAX_SKIPPED_CELLS or column % _MAX_SKIPPED_CELLS):
-                # A neighbour that is already a vertex says the same.
-                for y in range(max(row - 1, 0), row + 2):
-                    for x in range(max(column - 1, 0), min(column + 4, columns + 2)):
-                        if vertices[y, x] != NONE and abs(vertices[y, x] - disparity) <= 1:
-                            disparity = NONE
-            vertices[row + 1, column + 1] = disparity
+            regular = row % _MAX_SKIPPED_CELLS == column % _MAX_SKIPPED_CELLS == 0
+            if regular or not _is_said_nearby(vertices, row + 1, column + 1, disparity):
+                vertices[row + 1, column + 1] = disparity
     ys, xs = np.nonzero(vertices != NONE)
     for y in range(rows + 2):
         for x in range(columns + 2):

@@ -45,5 +45,5 @@ def _maps(camera: Camera, target: Pinhole) -> tuple[Array, Array] | None:
         return None
     model = cv2.fisheye if camera.model == "equidistant" else cv2
     return model.initUndistortRectifyMap(
-        k, np.array(camera.d), np.reshape(camera.r, (3, 3)), target.matrix, size, cv2.CV_32FC1
+        k, np.array(camera.d), np.reshape(camera.r, (3, 3)), target.matrix, size, cv2.CV_16SC2
     )

@@ -89,12 +89,25 @@ def _match_rows(share: int, shares: int, eyes: Descriptors, disparities: int, gr
                 found[column] = NONE if place == NONE else count - 1 - place
         # In a loop of its own, so that no scan waits for the result of the one before it.
         for column, disparity in enumerate(found):
-            if disparity != NONE:
+            if disparity == NONE:
+                continue
+            # Matching back exposes stray matches, which do not come three in a row.
+            if _is_amid_its_like(found, column):
+                grid[row, column] = disparity
+            else:
                 match = column * GRID_PX + GRID_PX // 2 - int(disparity)
                 count = min(disparities, eyes.width - match)
                 back = _scan(values, plane, stride, right + match, left + match, count, costs)
                 if back != NONE and abs(back - disparity) <= 1:
                     grid[row, column] = disparity
+
+
+@inline
+def _is_amid_its_like(line: Array, column: int) -> bool:
+    if not 0 < column < len(line) - 1:
+        return False
+    before, own, after = line[column - 1], line[column], line[column + 1]
+    return bool(min(before, after) != NONE and max(abs(before - own), abs(after - own)) <= 1)
 
 
 @kernel

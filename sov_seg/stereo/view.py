@@ -1,14 +1,17 @@
 """What the stereo stage hands on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.camera import Pinhole
+from sov_seg.frames import to_grey
 
 ERROR_STEP = 4
+_TRACKING_PIXELS = 130_000
 _DARK_LEVEL = 20
 _BRIGHT_SHARE = 0.05
 _BLANK_CONTRAST = 3.0
@@ -21,6 +24,12 @@ class View:
     image: Array  # (H, W, 3) uint8 BGR: the rectified left eye
     disparity: Array  # (H, W) float32 pixels, NaN where there is none
     error_px: Array  # float32: the likely error of the disparity in each block of ERROR_STEP pixels
+
+    @cached_property
+    def for_tracking(self) -> tuple[Array, int]:
+        """A small grey image to follow points in, and the step by which it is shrunk."""
+        step = self.camera.step_for(_TRACKING_PIXELS)
+        return shrink(to_grey(self.image), step), step
 
     def points_at(self, pixels: Array) -> Array:
         """(N, 3) in the camera's axes, for indices into the flattened image."""

@@ -70,7 +70,7 @@ def detector_rates(samples: Sequence[Sample], classes: ClassSet) -> dict[str, tu
     """Each detector's median TPR and FPR over the frames, as in the paper's Table 1."""
     measured = {}
     for name, claims in DETECTS.items():
-        columns = classes.columns()[classes.ids_within(claims)]
+        columns = np.flatnonzero(classes.within(claims))
         frames = [
             rates(found[valid], np.isin(sample.truth[valid], columns))[:2]
             for sample in samples
@@ -99,7 +99,7 @@ def smoothed_columns(
             if name != "sky" or parameters.sky_detector
         }
         results.append(
-            model.classes.columns()[smoothing.fuse(sample.fused, corrected, detections)[0]]
+            model.classes.columns[smoothing.fuse(sample.fused, corrected, detections)[0]]
         )
     return results
 

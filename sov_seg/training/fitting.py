@@ -181,7 +181,7 @@ def _mean_iou(
     for sample, model in unseen:
         confusion.add(
             sample.truth,
-            classes.columns()[
+            classes.columns[
                 label(sample, replace(model, forest_weight=forest_weight), config).labels
             ],
         )

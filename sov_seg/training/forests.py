@@ -103,7 +103,7 @@ def grow_layers(
     seed: int,
     weights: Array | None = None,
 ) -> Layers:
-    groups = classes.membership().argmax(axis=1)[targets]
+    groups = classes.membership.argmax(axis=1)[targets]
     second = {}
     for group, columns in enumerate(classes.groups.values()):
         if len(columns) > 1:

@@ -92,7 +92,7 @@ def _collect(source: Source, classes: ClassSet, config: Config, network: bytes) 
                 f"the labels of {entry.name} have shape {labels.shape}, but its image has {view.disparity.shape}"
             )
         step, (height, width) = fused.step, fused.depth_m.shape
-        truth = classes.columns().astype(np.int8)[
+        truth = classes.columns.astype(np.int8)[
             labels[step // 2 :: step, step // 2 :: step][:height, :width]
         ]
         detections = detectors.detect(fused, frame.context)

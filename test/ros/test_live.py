@@ -19,7 +19,6 @@ from benchmarks.harness import SOV_SEG, Graph
 from sov_seg import open_recording
 from sov_seg.recordings.sensor_messages import stamp_ns
 from sov_seg.recordings.serialising import serialise, typestore
-from sov_seg.ros.messages import table_of
 from sov_seg.simulation.approaches import approach
 from sov_seg.simulation.headset import Headset
 
@@ -67,10 +66,15 @@ def streaming(graph, frame, *change):
         thread.join()
 
 
+def distances_m(hazards):
+    row = np.dtype([(field.name, np.float32) for field in hazards.fields])
+    return np.frombuffer(hazards.data, row)["distance_m"]
+
+
 def connected(**arguments):
     graph = Graph(set="fusion.latency_budget_s=0", **arguments)
     graph.listen("sov_seg/labels", Image, stamp_ns)
-    graph.listen("sov_seg/hazards", PointCloud2, table_of)
+    graph.listen("sov_seg/hazards", PointCloud2, distances_m)
     return graph
 
 
@@ -108,7 +112,7 @@ def test_every_full_size_frame_of_a_reliable_publisher_arrives(graph, post):
         graph.wait(
             lambda stamp=messages[-1].stamp_ns: graph.heard["sov_seg/labels"][-1][1] == stamp
         )
-    assert graph.heard["sov_seg/hazards"][-1][1]["distance_m"] == pytest.approx([3], abs=0.15)
+    assert graph.heard["sov_seg/hazards"][-1][1] == pytest.approx([3], abs=0.15)
 
 
 def test_a_dead_camera_is_blind_and_recovers(graph, post):

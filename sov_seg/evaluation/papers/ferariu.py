@@ -86,7 +86,7 @@ def trial(
     classes = models["paper"].classes
 
     def columns(sample: Sample, model: str, corrections: dict[str, Any]) -> Array:
-        return classes.columns()[
+        return classes.columns[
             label(sample, models[model], config, CorrectionParameters(**corrections)).labels
         ]
 
