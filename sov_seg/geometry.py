@@ -1,5 +1,7 @@
 """Rigid motions as 4×4 matrices named `target_from_source`, with the axes of REP 103."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -11,8 +13,8 @@ LEVEL_UP = np.array([0.0, -1, 0])
 
 
 def rigid(rotation: Array, translation: Array | tuple[float, float, float] = (0, 0, 0)) -> Array:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = rotation, np.ravel(translation)
+    matrix = np.zeros((4, 4))
+    matrix[:3, :3], matrix[:3, 3], matrix[3, 3] = rotation, np.ravel(translation), 1
     return matrix
 
 
@@ -48,16 +50,18 @@ def rotation_vector(rotation: Array) -> Array:
 
 
 def unit(vector: Array) -> Array:
-    return vector / np.linalg.norm(vector)
+    return vector / math.hypot(*vector)
 
 
 def angle_deg(a: Array, b: Array) -> float:
-    return float(np.degrees(np.arccos(np.clip(unit(a) @ unit(b), -1, 1))))
+    return math.degrees(math.acos(min(max(unit(a) @ unit(b), -1), 1)))
 
 
 def wearer_from_camera(up: Array, height_m: float) -> Array:
     """The frame on the ground under the camera: z along `up` (optical axes), x along the heading."""
     # The head's top says which way it faces once the optical axis points at the ground.
     heading = np.array([0.0, 0, 1]) if abs(up[2]) < 0.95 else -np.sign(up[2]) * LEVEL_UP
-    left = unit(np.cross(up, heading))
-    return rigid(np.array([np.cross(left, up), left, up]), (0, 0, height_m))
+    x, y, z = up
+    up_cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    left = unit(up_cross @ heading)
+    return rigid(np.array([left @ up_cross, left, up]), (0, 0, height_m))

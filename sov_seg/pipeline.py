@@ -49,6 +49,8 @@ class Pipeline:
             return output
 
         view = timed("stereo", self.stereo.process, frame)
+        if scorer := self.features.scorer:
+            scorer.look_ahead(view.stamp_ns, self.fusion.working_image(view)[0])
         motion = timed("ground", self.ground.process, view, frame.imu)
         # As in the graph, hazards do not wait for labels: they are named by the last frame's.
         hazards = meanwhile(timed, "hazards", self.hazards.process, view, motion, self._labels)

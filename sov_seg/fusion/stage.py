@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sov_seg.arrays import Array
 from sov_seg.conditions import Condition
 from sov_seg.fusion.cloud import Cloud
 from sov_seg.fusion.fused import Fused
@@ -30,14 +31,18 @@ class Fusion(Stage):
         self._track: float | None = None
         self._unlabelled_s = np.inf
 
+    def working_image(self, view: View) -> tuple[Array, int]:
+        """With the step by which it is shrunk."""
+        step = view.camera.step_for(self._parameters.working_pixels)
+        return shrink(view.image, step), step
+
     def process(self, view: View, motion: Motion, governed: Policy = Policy.FULL) -> Fused:
         elapsed_s = self._timeline.advance(view.stamp_ns, view.camera)
         if elapsed_s is None or motion.track != self._track:
             self.reset()
         self._track = motion.track
-        step = view.camera.step_for(self._parameters.working_pixels)
-        camera, image = view.camera.shrunk(step), shrink(view.image, step)
-        disparity = shrink_disparity(view.disparity, step)
+        image, step = self.working_image(view)
+        camera, disparity = view.camera.shrunk(step), shrink_disparity(view.disparity, step)
         depth_m = self.cloud.add(disparity, image, camera, motion.odom_from_camera)
 
         policy = max(governed, Policy[self._parameters.policy.upper()])

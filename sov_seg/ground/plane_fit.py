@@ -3,6 +3,7 @@
 A plane is a vector m with 1 / depth = m · (x, y, 1). So m = −up / height.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,7 @@ _MIN_THICKNESS_RAD = 0.012
 
 
 def up_and_height(plane: Array) -> tuple[Array, float]:
-    height_m = 1 / float(np.linalg.norm(plane))
+    height_m = 1 / math.hypot(*plane)
     return -plane * height_m, height_m
 
 

@@ -1,6 +1,7 @@
 """Follows the surface that the wearer stands on, also while it is out of view."""
 
 from collections import deque
+from statistics import median
 
 import numpy as np
 
@@ -36,11 +37,7 @@ class GroundTracker:
     @property
     def standing_height_m(self) -> float:
         """Learnt by distance walked, so that waiting at a kerb does not teach the road's height."""
-        return (
-            float(np.median(self._heights_m))
-            if self._heights_m
-            else self._parameters.camera_height_m
-        )
+        return median(self._heights_m or [self._parameters.camera_height_m])
 
     def advance(
         self, view: View, now_from_before: Array | None, gravity_up: Array | None, elapsed_s: float

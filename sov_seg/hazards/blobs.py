@@ -1,6 +1,6 @@
 """Groups the obstacle cells of one frame into things."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,19 +18,18 @@ _FACE_DEPTH_M = 0.35
 _MAX_BLOBS = 40
 
 
-@dataclass(frozen=True)
-class Blob:
-    outline: (
-        Array  # (N, 4): for each bearing, x and y of its near face, and its lowest and highest z
-    )
+class Blob(NamedTuple):
+    # (N, 4): for each bearing, x and y of its near face, and its lowest and highest z.
+    outline: Array
     pixels: Array  # (SAMPLES,) indices into the image, spread over it
     area_m2: float
     cut_below: bool  # it runs out of the bottom of the view
     leaning: bool  # its far end is its low end, as a cane's is
-
-    @property
-    def distance_m(self) -> float:
-        return float(np.hypot(self.outline[:, 0], self.outline[:, 1]).min())
+    centre: Array  # (2,) of the outline
+    nearest: Array  # (2,) of the outline
+    distance_m: float
+    least: Array  # (3,) x, y and z
+    most: Array
 
 
 def find_blobs(panorama: Panorama, terrain: Terrain) -> list[Blob]:
@@ -38,21 +37,30 @@ def find_blobs(panorama: Panorama, terrain: Terrain) -> list[Blob]:
     cells, starts = _connect(terrain.cells == OBSTACLE, panorama.disparity)
     outlines, rows, facts = _describe(panorama, terrain.base_m, cells, starts)
     spread = (np.arange(SAMPLES) + 0.5) / SAMPLES
-    blobs = []
-    for k in np.flatnonzero(facts[:, 0] >= _MIN_AREA_M2):
-        pixels = panorama.pixel.ravel()[
-            cells[(starts[k] + spread * (starts[k + 1] - starts[k])).astype(int)]
-        ]
-        blobs.append(
-            Blob(
-                outlines[rows[k] : rows[k + 1]],
-                pixels,
-                facts[k, 0],
-                bool(facts[k, 1]),
-                bool(facts[k, 2]),
+    samples = (starts[:-1, None] + spread * np.diff(starts)[:, None]).astype(int)
+    pixels, blobs = panorama.pixel.ravel()[cells[samples]], []
+    for k, (area_m2, cut_below, leaning) in enumerate(facts.tolist()):
+        if area_m2 >= _MIN_AREA_M2:
+            outline = outlines[rows[k] : rows[k + 1]]
+            blobs.append(
+                Blob(outline, pixels[k], area_m2, bool(cut_below), bool(leaning), *_extent(outline))
             )
-        )
     return sorted(blobs, key=lambda blob: blob.distance_m)[:_MAX_BLOBS]
+
+
+@kernel
+def _extent(outline: Array) -> tuple[Array, Array, float, Array, Array]:
+    x, y = outline[:, 0], outline[:, 1]
+    ranges_m = np.hypot(x, y)
+    # The lowest of many noisy values is too low.
+    low_m = np.sort(outline[:, 2])[len(outline) // 5]
+    return (
+        np.array([x.mean(), y.mean()]),
+        outline[ranges_m.argmin(), :2],
+        ranges_m.min(),
+        np.array([x.min(), y.min(), low_m]),
+        np.array([x.max(), y.max(), outline[:, 3].max()]),
+    )
 
 
 @kernel

@@ -28,9 +28,9 @@ class Companions:
         if distance_m >= self._range_m:
             track.came_from_afar, track.companion = True, False
             return
-        place = course.along_and_across(track.places.mean(axis=0))
+        place = course.along_and_across(blob.centre)
         attached = blob.cut_below and not track.came_from_afar
-        limb = attached and distance_m < _ARM_M and blob.outline[:, 3].max() < _SHOULDER_M
+        limb = attached and distance_m < _ARM_M and blob.most[2] < _SHOULDER_M
         cane = attached and blob.leaning and blob.area_m2 < _CANE_AREA_M2
         familiar = any(np.hypot(*(place - known)) < _SAME_PLACE_M for known in self._places)
         presumed = familiar and not track.came_from_afar

@@ -1,6 +1,7 @@
 """Finds what lies in the wearer's path in one frame."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,14 +59,10 @@ def things_in_the_way(
     course: Course,
     parameters: HazardParameters,
 ) -> Iterator[Sighting]:
-    marks = marks[(marks[:, KIND] == Kind.obstacle)]
-    marks, places = in_corridor(
-        marks,
-        course,
-        parameters,
-        _HYSTERESIS_M * np.isin(marks[:, ID], [key for key in active if isinstance(key, int)]),
-    )
-    for key in np.unique(marks[:, ID]).astype(int).tolist():
+    marks = marks[marks[:, KIND] == Kind.obstacle]
+    alerted = _among(marks[:, ID], [key for key in active if isinstance(key, int)])
+    marks, places = in_corridor(marks, course, parameters, _HYSTERESIS_M * alerted)
+    for key in sorted(set(marks[:, ID].astype(int).tolist())):
         own = marks[:, ID] == key
         face = marks[own & (places[:, 0] < places[own, 0][0] + _EDGE_DEPTH_M)]
         # One bearing alone is as often the matcher's halo around a thing as the thing itself.
@@ -90,11 +87,13 @@ def edges_in_the_way(
     """The nearest rise and the nearest fall."""
     for key, kinds in (("up", UPWARD), ("down", DOWNWARD)):
         own, places = in_corridor(
-            marks[np.isin(marks[:, KIND], kinds)],
+            marks[_among(marks[:, KIND], kinds)],
             course,
             parameters,
             _HYSTERESIS_M * (key in active),
         )
+        if len(own) < _MIN_EDGE_MARKS:
+            continue
         if key == "down":
             low = marks[(marks[:, KIND] == Kind.obstacle) & (marks[:, HIGH] < _PLAIN_HEIGHT_M)]
             real = ~_just_behind(own[:, :LOW], low[:, :LOW])
@@ -107,6 +106,10 @@ def edges_in_the_way(
                 height_m = float(np.median(edge[edge[:, KIND] == kind, HIGH]))
                 yield Sighting(key, kind, edge[len(edge) // 5, :LOW], height_m, np.zeros(2))
                 break
+
+
+def _among(values: Array, few: Sequence[int]) -> Array:
+    return np.asarray((values == np.array(few)[:, None]).any(axis=0))
 
 
 def _just_behind(places: Array, things: Array) -> Array:
@@ -125,14 +128,11 @@ def on_collision_course(
     """A moving thing that comes towards the wearer, or that will cross just as they get there."""
     if not track.moving or track.blob.area_m2 < _MIN_MOVER_M2:
         return None
-    place = track.places[np.hypot(*track.places.T).argmin()]
+    place = track.blob.nearest
     relative = track.velocity_m_s - course.velocity_m_s
     speed = float(np.hypot(*relative))
-    if time_to_contact_s(
-        place, relative
-    ) > parameters.approach_time_s or track.velocity_m_s @ place > 0.5 * np.hypot(
-        *place
-    ) * np.hypot(*track.velocity_m_s):
+    leaving = track.velocity_m_s @ place > 0.5 * np.hypot(*place) * np.hypot(*track.velocity_m_s)
+    if leaving or time_to_contact_s(place, relative) > parameters.approach_time_s:
         return None
     sideways = track.places @ (relative[1], -relative[0]) / speed
     miss_m = max(sideways.min(), -sideways.max(), 0)
@@ -142,7 +142,7 @@ def on_collision_course(
         track.id,
         Kind.approaching,
         place,
-        float(track.blob.outline[:, 3].max()),
+        float(track.blob.most[2]),
         track.velocity_m_s,
         plain=True,
     )
@@ -150,6 +150,6 @@ def on_collision_course(
 
 def time_to_contact_s(place: Array, relative_velocity_m_s: Array) -> float:
     """Infinite unless the distance is shrinking."""
-    distance_m = max(float(np.hypot(*place)), 1e-6)
+    distance_m = max(math.hypot(*place), 1e-6)
     closing_m_s = -float(place @ relative_velocity_m_s) / distance_m
     return distance_m / closing_m_s if closing_m_s > _MIN_CLOSING_M_S else np.inf

@@ -15,6 +15,7 @@ from sov_seg.timeline import MAX_GAP_NS
 
 _SPACING_M = 0.1
 _PAVEMENT_M, _ROAD_M = 0.4, 1.2
+_LANES = np.linspace(-0.4, 0.4, 5)  # as shares of the corridor's width
 _SURE_SHARE = 0.9
 _SURE_CONFIDENCE = 190
 
@@ -48,19 +49,16 @@ class LatestLabels:
     ) -> float | None:
         """How far along the corridor sure pavement turns into sure road."""
         along = np.arange(0.5, range_m + _ROAD_M, _SPACING_M)
-        grid = np.stack(
-            np.meshgrid(along, np.linspace(-0.4, 0.4, 5) * width_m, indexing="ij"), axis=2
-        ).reshape(-1, 2)
-        points = np.column_stack([grid @ turning(course_rad).T, np.zeros(len(grid))])
-        if (
-            found := self.at(transform(inverse(motion.wearer_from_camera), points), view, motion)
-        ) is None:
+        ahead, left = turning(course_rad).T
+        points = np.zeros((len(along), len(_LANES), 3))
+        points[..., :2] = along[:, None, None] * ahead + (_LANES * width_m)[:, None] * left
+        points = transform(inverse(motion.wearer_from_camera), points.reshape(-1, 3))
+        found = self.at(points, view, motion)
+        if found is None:
             return None
+        columns = np.where(found[1] >= _SURE_CONFIDENCE, self.classes.columns[found[0]], -1)
         road, pavement = (
-            (
-                np.isin(found[0], self.classes.ids_within(frozenset({kind})))
-                & (found[1] >= _SURE_CONFIDENCE)
-            )
+            np.append(self.classes.within(frozenset({kind})), False)[columns]
             .reshape(len(along), -1)
             .mean(axis=1)
             for kind in (Standard.road, Standard.pavement)

@@ -1,5 +1,6 @@
 """The wearer's motion over the ground. Everything remembered is moved by it into each new frame."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +36,7 @@ class Stride:
 
 
 def turning(angle_rad: float) -> Array:
-    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    cos, sin = math.cos(angle_rad), math.sin(angle_rad)
     return np.array([[cos, -sin], [sin, cos]])
 
 
@@ -54,7 +55,7 @@ class Course:
 
     @property
     def speed_m_s(self) -> float:
-        return float(np.hypot(*self.velocity_m_s))
+        return math.hypot(*self.velocity_m_s)
 
     @property
     def walking(self) -> bool:

@@ -83,10 +83,11 @@ class Hazards(Stage):
         others = [track for track in visible if not track.companion]
         edges, edge_in_view = _edge_marks(terrain.edges)
         standing = _thing_marks([track for track in others if not track.moving])
+        moving = _thing_marks([track for track in others if track.moving])
         remembered = self._memory.advance(
             np.vstack([standing, edges[edge_in_view]]), stride, view, motion
         )
-        marks = np.vstack([_thing_marks(others), edges, remembered])
+        marks = np.vstack([standing, moving, edges, remembered])
 
         tracks = {track.id: track for track in self._tracker.tracks}
         sightings = {
@@ -137,10 +138,8 @@ class Hazards(Stage):
         return without_ground(panorama, _GUESSED_RANGE_M, _GUESSED_HEIGHT_M, ceiling_m)
 
     def _row(self, track: Track) -> tuple[float, ...]:
-        outline = track.blob.outline
-        (x0, y0, _, _), (x1, y1, _, high) = outline.min(axis=0), outline.max(axis=0)
-        # The lowest of many noisy values is too low.
-        low = np.sort(outline[:, LOW])[len(outline) // 5]
+        blob = track.blob
+        (x0, y0, low), (x1, y1, high) = blob.least.tolist(), blob.most.tolist()
         low = low if low > _KNEE_M / 2 else 0
         head_m = self._parameters.wearer_height_m - _HEAD_BELOW_CROWN_M
         bands = (
@@ -148,12 +147,12 @@ class Hazards(Stage):
             + BODY * (low < head_m and high > _KNEE_M)
             + HEAD * (high > head_m)
         )
-        nearest = track.places[np.hypot(*track.places.T).argmin()]
-        contact_s = time_to_contact_s(nearest, track.own_velocity_m_s - self._course.velocity_m_s)
+        velocity_m_s, (x, y) = track.own_velocity_m_s, blob.nearest
+        contact_s = time_to_contact_s(blob.nearest, velocity_m_s - self._course.velocity_m_s)
         return (
             (x0 + x1) / 2, (y0 + y1) / 2, (low + high) / 2, track.id, *track.label,
-            np.hypot(*nearest), np.arctan2(nearest[1], nearest[0]), x1 - x0, y1 - y0, high - low,
-            bands, *track.own_velocity_m_s, contact_s, track.companion,
+            blob.distance_m, np.arctan2(y, x), x1 - x0, y1 - y0, high - low,
+            bands, *velocity_m_s, contact_s, track.companion,
         )  # fmt: skip
 
 
@@ -168,13 +167,11 @@ def _name(tracks: list[Track], labels: LatestLabels, view: View, motion: Motion)
 
 
 def _thing_marks(tracks: list[Track]) -> Array:
-    parts = [
-        np.column_stack(
-            [track.blob.outline, np.tile((Kind.obstacle, track.id, 0, 1), (len(track.places), 1))]
-        )
-        for track in tracks
-    ]
-    return np.vstack([no_marks(), *parts])
+    if not tracks:
+        return no_marks()
+    outlines = [track.blob.outline for track in tracks]
+    tags = np.array([(Kind.obstacle, track.id, 0, 1) for track in tracks])
+    return np.hstack([np.concatenate(outlines), tags.repeat(list(map(len, outlines)), axis=0)])
 
 
 def _edge_marks(edges: Array) -> tuple[Array, Array]:

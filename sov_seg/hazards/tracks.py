@@ -1,5 +1,6 @@
 """Gives things lasting ids, velocities and names."""
 
+import math
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -9,6 +10,7 @@ from sov_seg.arrays import Array
 from sov_seg.classes import UNDECIDED
 from sov_seg.hazards.blobs import Blob
 from sov_seg.hazards.planar import Course, Stride
+from sov_seg.kernels import kernel
 
 _MAX_GAP_M = 0.4
 _FORGET_S = 2.0
@@ -80,15 +82,14 @@ class Tracker:
             self.tracks = [Track(self.new_id(), blob, blob.outline[:, :2]) for blob in blobs]
             return
         for track in self.tracks:
-            track.velocity_m_s, track.flow_m_s = stride.turn(
-                np.array([track.velocity_m_s, track.flow_m_s])
-            )
-            track.places = stride.move(track.places) + track.own_velocity_m_s * stride.elapsed_s
+            track.velocity_m_s = stride.turn(track.velocity_m_s)
+            track.flow_m_s = stride.turn(track.flow_m_s)
+            track.places = stride.move(track.places)
+            if track.moving:
+                track.places += track.velocity_m_s * stride.elapsed_s
             track.unseen_s += stride.elapsed_s
-            recent = track.trail[track.trail[:, 0] < _TRAIL_S]
-            track.trail = np.column_stack(
-                [recent[:, 0] + stride.elapsed_s, stride.move(recent[:, 1:])]
-            )
+            track.trail = _aged(track.trail, stride.rotation, stride.shift_m, stride.elapsed_s)
+        measured = np.isfinite(shifts_m).all(axis=1)
         matches = _match(blobs, self.tracks)
         for k, blob in enumerate(blobs):
             if k in matches:
@@ -97,8 +98,8 @@ class Tracker:
                 track.blob, track.places, track.unseen_s = blob, blob.outline[:, :2], 0.0
             else:
                 self.tracks.append(track := Track(self.new_id(), blob, blob.outline[:, :2]))
-            track.trail = np.vstack([track.trail, (0, *track.places.mean(axis=0))])
-            if np.isfinite(shifts_m[k]).all():
+            track.trail = np.concatenate([track.trail, [(0, *blob.centre)]])
+            if measured[k]:
                 _measure(track, shifts_m[k], stride.elapsed_s, course, focal_baseline)
         self.tracks = [
             track
@@ -121,17 +122,15 @@ def _measure(
     needed_m_s = _MIN_SPEED_M_S + noise_m_s + _EGO_ERROR_SHARE * max(course.speed_m_s - 1, 0)
     # Noise picks out the points that seem too near, which then seem to approach; and the centre
     # of a standing thing shifts as it is uncovered. Only real motion shows in both.
-    ages_s, centres = track.trail[:, 0], track.trail[:, 1:]
-    if ages_s[0] < _VELOCITY_S or len(ages_s) < 3:
+    drift_m_s = _drift_m_s(track.trail)
+    if track.trail[0, 0] < _VELOCITY_S or len(track.trail) < 3:
         track.moving = False
         return
-    lead_s = ages_s.mean() - ages_s
-    drift_m_s = lead_s @ centres / (lead_s @ lead_s)
-    speed_m_s = float(np.hypot(*drift_m_s))
+    speed_m_s = math.hypot(*drift_m_s)
     confirmed_m_s = float(track.flow_m_s @ drift_m_s) / max(speed_m_s, 1e-6)
     needed_m_s *= _KEEP_MOVING_SHARE if track.moving else 1
     # The centre of something long, such as a row of parked cars, says little.
-    length_m = np.ptp(track.places, axis=0).max()
+    length_m = max((track.blob.most - track.blob.least)[:2])
     compact = length_m < _COMPACT_M
     least_m_s = (
         max(0.6 * needed_m_s, 0.4 * speed_m_s) if compact else max(2 * needed_m_s, 0.7 * speed_m_s)
@@ -143,15 +142,35 @@ def _measure(
         track.velocity_m_s = drift_m_s
 
 
+@kernel
+def _aged(trail: Array, rotation: Array, shift_m: Array, elapsed_s: float) -> Array:
+    recent = trail[trail[:, 0] < _TRAIL_S]
+    for k, (age_s, x, y) in enumerate(recent):
+        recent[k, 0] = age_s + elapsed_s
+        for axis in range(2):
+            recent[k, 1 + axis] = rotation[axis, 0] * x + rotation[axis, 1] * y + shift_m[axis]
+    return recent
+
+
+@kernel
+def _drift_m_s(trail: Array) -> Array:
+    """The slope of the line that fits the centres best."""
+    lead_s = trail[:, :1].mean() - trail[:, :1]
+    return (lead_s * trail[:, 1:]).sum(axis=0) / (lead_s * lead_s).sum()
+
+
+@kernel
+def _box(places: Array) -> Array:
+    x, y = places[:, 0], places[:, 1]
+    return np.array([[x.min(), y.min()], [x.max(), y.max()]])
+
+
 def _match(blobs: list[Blob], tracks: list[Track]) -> dict[int, Track]:
     """Greedily, by the gap between their boxes on the ground and then by how alike those are."""
     if not (blobs and tracks):
         return {}
-    new, old = (
-        np.array([(places.min(axis=0), places.max(axis=0)) for places in group])
-        for group in ([blob.outline[:, :2] for blob in blobs], [track.places for track in tracks])
-    )
-    new = new[:, None]
+    new = np.array([(blob.least, blob.most) for blob in blobs])[:, None, :, :2]
+    old = np.array([_box(track.places) for track in tracks])
     gaps = np.linalg.norm(
         np.maximum(np.maximum(new[..., 0, :] - old[:, 1], old[:, 0] - new[..., 1, :]), 0), axis=2
     )

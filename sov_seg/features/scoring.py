@@ -1,0 +1,61 @@
+"""Decides when the appearance network runs, and warps its scores in between."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+
+import cv2
+import numpy as np
+
+from sov_seg.arrays import Array
+from sov_seg.features.appearance import AppearanceNetwork
+from sov_seg.fusion.fused import Fused
+from sov_seg.fusion.warping import source_pixels
+from sov_seg.kernels import kernel, meanwhile
+from sov_seg.lanes import FLOATS, load_within, store_within
+
+
+class Scorer:
+    def __init__(self, network: bytes, interval_s: float) -> None:
+        self._network, self._interval_ns = AppearanceNetwork(network), interval_s * 1e9
+        self.reset()
+
+    def reset(self) -> None:
+        self._last: tuple[Fused, Future[Array]] | None = None
+        self._early: dict[int, Future[Array]] = {}
+
+    def look_ahead(self, stamp_ns: int, image: Array) -> None:
+        """Gives the network a head start on a frame's working image, if it is due. Changes no result."""
+        self._early = {stamp_ns: meanwhile(self._run, image)} if self._is_due(stamp_ns) else {}
+
+    def start(self, fused: Fused) -> Callable[[], Array]:
+        """Returns what waits for the scores: (h, w, standard classes) uint8."""
+        if self._last and not self._is_due(fused.stamp_ns):
+            before, scores = self._last
+            # Only odometry makes warping cheaper than running the network.
+            tracked = fused.motion.track == before.motion.track
+            if tracked and (source := source_pixels(fused, before)) is not None:
+                return lambda: _gather(scores.result(), source)
+        running = self._early.pop(fused.stamp_ns, None) or meanwhile(self._run, fused.image)
+        self._last = fused, running
+        return running.result
+
+    def _is_due(self, stamp_ns: int) -> bool:
+        return not (self._last and 0 < stamp_ns - self._last[0].stamp_ns < self._interval_ns)
+
+    def _run(self, image: Array) -> Array:
+        return cv2.resize(self._network.scores(image), image.shape[1::-1])
+
+
+@kernel
+def _gather(scores: Array, source: Array) -> Array:
+    height, width, classes = scores.shape
+    warped = np.empty_like(scores)
+    before, after = scores.ravel(), warped.ravel()
+    for v in range(height):
+        for u in range(width):
+            column = int(min(max(source[v, u, 0] + 0.5, 0), width - 1))
+            row = int(min(max(source[v, u, 1] + 0.5, 0), height - 1))
+            # What spills over is written again by the next pixel.
+            found = load_within(before, (row * width + column) * classes, FLOATS)
+            store_within(after, (v * width + u) * classes, found)
+    return warped
