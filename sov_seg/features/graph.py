@@ -4,6 +4,7 @@ import numpy as np
 
 from sov_seg.arrays import Array
 from sov_seg.kernels import kernel
+from sov_seg.lanes import FLOATS, convert, load, load_within, store
 
 _MAX_NEIGHBOURS = 24
 
@@ -53,12 +54,11 @@ def neighbour_means(values: Array, edges: Array) -> Array:
 
 @kernel
 def pooled_means(segments: Array, count: int, values: Array) -> Array:
-    """The mean of (h, w, K) uint8 values over each superpixel, (N, K)."""
-    sums, pixels = np.zeros((count, values.shape[2]), np.int32), np.zeros((count, 1))
-    for v in range(segments.shape[0]):
-        for u in range(segments.shape[1]):
-            segment = segments[v, u]
-            pixels[segment, 0] += 1
-            for k in range(values.shape[2]):
-                sums[segment, k] += values[v, u, k]
-    return sums / pixels
+    """The mean of (h, w, K) uint8 values over each superpixel, (N, K). K is at most FLOATS."""
+    sums, pixels = np.zeros(count * FLOATS, np.int32), np.zeros((count, 1), np.int32)
+    flat, channels = values.ravel(), values.shape[2]
+    for pixel, segment in enumerate(segments.ravel()):
+        own = convert(load_within(flat, pixel * channels, FLOATS), np.int32)
+        store(sums, segment * FLOATS, load(sums, segment * FLOATS, FLOATS) + own)
+        pixels[segment, 0] += 1
+    return sums.reshape(count, FLOATS)[:, :channels] / pixels

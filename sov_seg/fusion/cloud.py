@@ -85,27 +85,43 @@ def _tolerance(disparity: float) -> float:
 
 
 @kernel
+def _project(
+    points: Array, lens: tuple[float, ...], m: Array, range_m: float
+) -> tuple[Array, Array, Array, Array]:
+    """Each point's column, row and disparity, and whether it is within range."""
+    fx, fy, cx, cy, focal_baseline = np.array(lens, np.float32)
+    (xx, xy, xz, x0), (yx, yy, yz, y0), (zx, zy, zz, z0) = m[0], m[1], m[2]
+    columns, rows, disparities = np.empty((3, len(points)), np.float32)
+    near, flat, half = np.empty(len(points), np.bool_), points.ravel(), np.float32(0.5)
+    for i in range(len(points)):
+        a, b, c = flat[6 * i + X], flat[6 * i + Y], flat[6 * i + Z]
+        x, y, z = (
+            xx * a + xy * b + xz * c + x0,
+            yx * a + yy * b + yz * c + y0,
+            zx * a + zy * b + zz * c + z0,
+        )
+        nearness = np.float32(1) / z
+        columns[i], rows[i] = fx * x * nearness + cx + half, fy * y * nearness + cy + half
+        disparities[i], near[i] = focal_baseline * nearness, x * x + y * y + z * z < range_m**2
+    return columns, rows, disparities, near
+
+
+@kernel
 def _associate(
     points: Array, disparity: Array, lens: tuple[float, ...], m: Array, range_m: float
 ) -> tuple[Array, Array, Array, int]:
     """Each pixel's point and that point's disparity; the points to remember; how many were refuted."""
-    fx, fy, cx, cy, focal_baseline = lens
-    height, width = disparity.shape
     owner = np.full(disparity.shape, _EMPTY, np.int32)
     predicted = np.zeros(disparity.shape, np.float32)
     remembered = np.zeros(len(points), np.bool_)
     changed = 0
+    columns, rows, disparities, near = _project(points, lens, m.astype(np.float32), range_m)
     for i in range(len(points)):
-        x = m[0, 0] * points[i, X] + m[0, 1] * points[i, Y] + m[0, 2] * points[i, Z] + m[0, 3]
-        y = m[1, 0] * points[i, X] + m[1, 1] * points[i, Y] + m[1, 2] * points[i, Z] + m[1, 3]
-        z = m[2, 0] * points[i, X] + m[2, 1] * points[i, Y] + m[2, 2] * points[i, Z] + m[2, 3]
-        nearness = 1 / z
-        column, row = fx * x * nearness + cx + 0.5, fy * y * nearness + cy + 0.5
-        in_range = x * x + y * y + z * z < range_m * range_m
-        if not (z > 0 and 0 <= column < width and 0 <= row < height):
+        column, row, expected, in_range = columns[i], rows[i], disparities[i], near[i]
+        if not (expected > 0 and 0 <= column < disparity.shape[1] and 0 <= row < len(disparity)):
             remembered[i] = in_range
             continue
-        u, v, expected = np.uintp(column), np.uintp(row), focal_baseline * nearness
+        u, v = np.uint32(column), np.uint32(row)
         excess = disparity[v, u] - expected
         if abs(excess) <= _tolerance(expected):
             rival = owner[v, u]

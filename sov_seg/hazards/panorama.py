@@ -7,7 +7,8 @@ import numpy as np
 from sov_seg.arrays import Array
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.planar import Stride
-from sov_seg.kernels import kernel
+from sov_seg.kernels import inline, kernel
+from sov_seg.lanes import FLOATS, load, maximum, splat, store, where_less
 from sov_seg.stereo.view import ERROR_STEP, View
 
 BEARING_STEP_RAD = float(np.radians(0.5))
@@ -125,42 +126,37 @@ def _resample(
 def _average(height_m: Array, error_m: Array) -> tuple[Array, Array]:
     """Weighted by precision, over the cells that agree with the middle one within their errors."""
     bearings, elevations = height_m.shape
-    level_m, level_error_m = np.empty_like(height_m), np.empty_like(height_m)
-    weights = np.float32(1) / (error_m * error_m + np.float32(1e-6))
-    total, weight, zero = (
-        np.empty(elevations, np.float32),
-        np.empty(elevations, np.float32),
-        np.float32(0),
+    stride = elevations + 2 * _REACH_ELEVATIONS + FLOATS
+    origin = _REACH_BEARINGS * stride + _REACH_ELEVATIONS
+    heights, limits, weights = np.full(
+        (3, (bearings + 2 * _REACH_BEARINGS) * stride), np.nan, np.float32
     )
     for a in range(bearings):
-        total[:], weight[:] = 0, 0
-        for other in range(max(a - _REACH_BEARINGS, 0), min(a + _REACH_BEARINGS + 1, bearings)):
-            for up in range(-_REACH_ELEVATIONS, _REACH_ELEVATIONS + 1):
-                first, last = max(-up, 0), elevations - max(up, 0)
-                own, limit, sums, counts = (
-                    height_m[a, first:last],
-                    error_m[a, first:last],
-                    total[first:last],
-                    weight[first:last],
-                )
-                theirs, trust = (
-                    height_m[other, first + up : last + up],
-                    weights[other, first + up : last + up],
-                )
-                for e in range(last - first):
-                    agrees = (
-                        abs(theirs[e] - own[e])
-                        < np.float32(_SAME_SURFACE_M) + np.float32(2) * limit[e]
-                    )
-                    sums[e] += theirs[e] * trust[e] if agrees else zero
-                    counts[e] += trust[e] if agrees else zero
         for e in range(elevations):
-            level_m[a, e] = total[e] / weight[e]
-            level_error_m[a, e] = (
-                min(np.sqrt(np.float32(_CELLS_PER_WINDOW) / weight[e]), error_m[a, e])
-                if weight[e]
-                else np.nan
-            )
+            at, error = np.uintp(origin + a * stride + e), error_m[a, e]
+            heights[at], limits[at] = height_m[a, e], np.float32(_SAME_SURFACE_M) + error + error
+            weights[at] = np.float32(1) / (error * error + np.float32(1e-6))
+
+    level_m, level_error_m = np.empty_like(height_m), np.empty_like(height_m)
+    totals, trusts = np.empty((2, stride), np.float32)
+    for a in range(bearings):
+        for e in range(0, elevations, FLOATS):
+            at = origin + a * stride + e
+            own, limit = load(heights, at, FLOATS), load(limits, at, FLOATS)
+            total = trust = splat(np.float32(0), FLOATS)
+            for aside in range(-_REACH_BEARINGS, _REACH_BEARINGS + 1):
+                for up in range(-_REACH_ELEVATIONS, _REACH_ELEVATIONS + 1):
+                    theirs = load(heights, at + aside * stride + up, FLOATS)
+                    weight = load(weights, at + aside * stride + up, FLOATS)
+                    apart = maximum(theirs - own, own - theirs)
+                    total = total + where_less(apart, limit, theirs * weight, 0)
+                    trust = trust + where_less(apart, limit, weight, 0)
+            store(totals, e, total)
+            store(trusts, e, trust)
+        for e in range(elevations):
+            level_m[a, e] = totals[e] / trusts[e]
+            pooled_m = np.sqrt(np.float32(_CELLS_PER_WINDOW) / trusts[e])
+            level_error_m[a, e] = min(pooled_m, error_m[a, e]) if trusts[e] else np.nan
     return level_m, level_error_m
 
 
@@ -168,22 +164,24 @@ def _average(height_m: Array, error_m: Array) -> tuple[Array, Array]:
 def _blend(now: Panorama, before: Panorama, m: Array, memory: float) -> tuple[Array, Array]:
     level_m, error_m = now.level_m.copy(), now.level_error_m.copy()
     earlier_m, earlier_error_m, range_m = before.level_m, before.level_error_m, now.range_m
+    rises, yaw = np.tan(now.elevations_rad), np.arctan2(m[1, 0], m[0, 0])
     for a, bearing in enumerate(now.bearings_rad):
-        along_x, along_y = (
-            m[0, 0] * np.cos(bearing) + m[0, 1] * np.sin(bearing),
-            m[1, 0] * np.cos(bearing) + m[1, 1] * np.sin(bearing),
-        )
+        # Where this frame's origin was, along and across the direction that the bearing had then.
+        cos, sin = np.cos(bearing + yaw), np.sin(bearing + yaw)
+        along_m, across_m = cos * m[0, 2] + sin * m[1, 2], cos * m[1, 2] - sin * m[0, 2]
         for e in range(level_m.shape[1]):
             z, error = level_m[a, e], error_m[a, e]
             if not abs(z) < _STEADIED_BELOW_M:
                 continue
-            x, y = along_x * range_m[a, e] + m[0, 2], along_y * range_m[a, e] + m[1, 2]
-            drop = (now.height_m[a, e] - before.camera_height_m) / np.sqrt(x * x + y * y)
-            row = (np.arctan(np.float32(y / x)) - before.bearings_rad[0]) / BEARING_STEP_RAD + 0.5
-            column = (
-                np.arctan(np.float32(drop)) - before.elevations_rad[0]
-            ) / ELEVATION_STEP_RAD + 0.5
-            if x > 0 and 0 <= row < earlier_m.shape[0] and 0 <= column < earlier_m.shape[1]:
+            ahead_m = range_m[a, e] + along_m
+            rise = (now.height_m[a, e] - before.camera_height_m) / np.sqrt(ahead_m**2 + across_m**2)
+            was_bearing = bearing + yaw + _small_angle(across_m, ahead_m)
+            was_elevation = now.elevations_rad[e] + _small_angle(
+                rise - rises[e], 1 + rise * rises[e]
+            )
+            row = (was_bearing - before.bearings_rad[0]) / BEARING_STEP_RAD + 0.5
+            column = (was_elevation - before.elevations_rad[0]) / ELEVATION_STEP_RAD + 0.5
+            if ahead_m > 0 and 0 <= row < earlier_m.shape[0] and 0 <= column < earlier_m.shape[1]:
                 was, was_error = (
                     earlier_m[int(row), int(column)],
                     earlier_error_m[int(row), int(column)],
@@ -193,3 +191,9 @@ def _blend(now: Panorama, before: Panorama, m: Array, memory: float) -> tuple[Ar
                     level_m[a, e] = (own * z + theirs * was) / (own + theirs)
                     error_m[a, e] = max(1 / np.sqrt(own + theirs), _LASTING_SHARE * error)
     return level_m, error_m
+
+
+@inline
+def _small_angle(y: float, x: float) -> float:
+    """arctan(y / x), to a tenth of a degree up to 25°."""
+    return 3 * x * y / (3 * x * x + y * y)

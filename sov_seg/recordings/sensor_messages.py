@@ -16,7 +16,6 @@ from sov_seg.geometry import BODY_FROM_OPTICAL
 
 # The frame of the rectified left camera: of all image outputs, and of the IMU in our own bags.
 CAMERA_FRAME = "sov_seg_left_optical"
-METRES_BY_MM = np.r_[np.nan, 1 : 1 << 16].astype(np.float32) / np.float32(1000)
 
 _COMPRESSED_DEPTH_HEADER = 12
 
@@ -60,9 +59,16 @@ def decode_depth(message: Any) -> Array:
         raise InputError(
             f"depth must be 16UC1 in mm or 32FC1 in m, not {pixels.dtype} {pixels.shape}"
         )
+    return depth_in_metres(pixels)
+
+
+def depth_in_metres(pixels: Array) -> Array:
+    """From uint16 millimetres or float32 metres. Zero is unknown."""
+    depth_m = pixels.astype(np.float32)
     if pixels.dtype == np.uint16:
-        return METRES_BY_MM.take(pixels)
-    return np.where(pixels == 0, np.float32(np.nan), pixels)
+        depth_m /= 1000
+    np.copyto(depth_m, np.nan, where=pixels == 0)
+    return depth_m
 
 
 def _decompress(data: Array, flags: int) -> Array:

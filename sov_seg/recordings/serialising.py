@@ -12,7 +12,7 @@ from rosbags.typesys.store import Typestore
 from sov_seg.arrays import Array
 from sov_seg.camera import Camera
 from sov_seg.frames import Frame
-from sov_seg.recordings.sensor_messages import CAMERA_FRAME, METRES_BY_MM, nanoseconds
+from sov_seg.recordings.sensor_messages import CAMERA_FRAME, depth_in_metres, nanoseconds
 
 
 class Serialised(NamedTuple):
@@ -55,7 +55,7 @@ def serialise(frame: Frame) -> Iterator[Serialised]:
 def _compact(depth_m: Array) -> Array:
     """Millimetres where that loses nothing."""
     depth_mm = cv2.multiply(depth_m, (1000,), dtype=cv2.CV_16U)
-    return depth_mm if METRES_BY_MM.take(depth_mm).tobytes() == depth_m.tobytes() else depth_m
+    return depth_mm if depth_in_metres(depth_mm).tobytes() == depth_m.tobytes() else depth_m
 
 
 def _make(kind: str, *values: Any) -> Any:

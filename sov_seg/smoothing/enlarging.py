@@ -1,6 +1,5 @@
 """Brings labels from the working size to the full size."""
 
-import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
@@ -21,16 +20,26 @@ def enlarge(
     width: int,
 ) -> tuple[Array, Array]:
     """To full size. Where labels meet, the border falls where their interpolated posteriors cross."""
-    large, sureness = (
-        cv2.copyMakeBorder(
-            cv2.resize(small, None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST),
-            *(0, height % step, 0, width % step),
-            cv2.BORDER_REPLICATE,
-        )
-        for small in (labels, confidence)
-    )
+    large, sureness = (_repeated(small, step, height, width) for small in (labels, confidence))
     _place_borders(labels, confidence, posterior, columns, step, large, sureness)
     return large, sureness
+
+
+@kernel
+def _repeated(small: Array, step: int, height: int, width: int) -> Array:
+    """The last row and column also fill what the step leaves over."""
+    large = np.empty((height, width), small.dtype)
+    columns = np.minimum(np.arange(width) // step, small.shape[1] - 1).astype(np.uint32)
+    for v in range(height):
+        line, row = large[v], small[min(v // step, len(small) - 1)]
+        if v % step:
+            above = large[v - 1]
+            for u in range(width):
+                line[u] = above[u]
+        else:
+            for u in range(width):
+                line[u] = row[columns[u]]
+    return large
 
 
 @kernel

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from sov_seg.arrays import Array
@@ -66,9 +67,10 @@ class Smoothing(Stage):
         labels, posterior = self.fuse(fused, corrected, detections)
         model, full = self.model, fused.full_camera
         columns = corrected.among(model.classes).columns
-        confidence = model.calibration[
-            _confidence(labels, columns, corrected.evidence, posterior, model.layers is not None)
-        ]
+        share = _confidence(
+            labels, columns, corrected.evidence, posterior, model.layers is not None
+        )
+        confidence = cv2.LUT(share, model.calibration)
         return Labelling(
             *enlarge(labels, confidence, posterior, columns, fused.step, full.height, full.width)
         )

@@ -24,11 +24,17 @@ def interpolate_prior(support: Array, prior: Array) -> None:
 
 @inline
 def _is_said_nearby(vertices: Array, row: int, column: int, disparity: int) -> bool:
-    first, last = max(column - _REACH_COLUMNS, 0), column + _REACH_COLUMNS + 1
+    first, last = (
+        max(column - _REACH_COLUMNS, 0),
+        min(column + _REACH_COLUMNS + 1, vertices.shape[1]),
+    )
     for y in range(row, max(row - _REACH_ROWS, 0), -1):
-        for other in vertices[y, first:last]:
-            if (other != NONE) & (abs(other - disparity) <= 1):
-                return True
+        said = False
+        for x in range(first, last):
+            other = vertices[np.uintp(y), np.uintp(x)]
+            said |= (other != NONE) & (abs(other - disparity) <= 1)
+        if said:
+            return True
     return False
 
 
@@ -40,6 +46,8 @@ def _vertices(support: Array) -> Array:
     for row in range(rows):
         for column in range(columns):
             disparity = support[row, column]
+            if disparity == NONE:
+                continue
             regular = row % _MAX_SKIPPED_CELLS == column % _MAX_SKIPPED_CELLS == 0
             if regular or not _is_said_nearby(vertices, row + 1, column + 1, disparity):
                 vertices[row + 1, column + 1] = disparity
