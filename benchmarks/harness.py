@@ -17,13 +17,13 @@ from typing import Any
 import psutil
 import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs import msg as sensor_msgs
 
 from sov_seg.recordings.serialising import Serialised
 from sov_seg.ros.health import values_of
+from sov_seg.ros.inbox import Inbox
 
 SOV_SEG = str(Path(sys.executable).parent / "sov-seg")
 FIRST_START_S = 300
@@ -56,8 +56,8 @@ class Graph:
             context=self._context,
             start_parameter_services=False,
         )
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self.node)
+        # rclpy's executor would take a share of the two cores from what is being measured.
+        self._inbox, self._left = Inbox(self.node), threading.Event()
         self._publishers: dict[str, Any] = {}
         self.heard: dict[str, list[tuple[float, Any]]] = defaultdict(list)
         self.listen("sov_seg/status", DiagnosticStatus)
@@ -71,16 +71,20 @@ class Graph:
             stdout=self._log,
             stderr=self._log,
         )
-        self._spinning = threading.Thread(target=self._executor.spin, daemon=True)
+        self._spinning = threading.Thread(target=self._receive, daemon=True)
         self._spinning.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-        self._executor.shutdown()
+        self._left.set()
         self._spinning.join()
         self.node.destroy_node()
         self._context.shutdown()
+
+    def _receive(self) -> None:
+        while not self._left.is_set():
+            self._inbox.deliver(0.05)
 
     @property
     def log(self) -> str:
@@ -100,7 +104,7 @@ class Graph:
         keep: Callable[[Any], Any] = lambda message: message,
         raw: bool = False,
     ) -> None:
-        self.node.create_subscription(
+        self._inbox.subscribe(
             kind,
             topic,
             lambda message: self.heard[topic].append((time.monotonic(), keep(message))),

@@ -28,8 +28,7 @@
       <builtin>
         <discovery_config>
           <leaseAnnouncement>
-            <sec>0</sec>
-            <nanosec>500000000</nanosec>
+            <sec>1</sec>
           </leaseAnnouncement>
         </discovery_config>
       </builtin>

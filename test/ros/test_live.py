@@ -12,7 +12,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+import rclpy
 from rcl_interfaces.srv import DescribeParameters
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image, PointCloud2
 
@@ -179,7 +181,10 @@ def test_the_status_is_blind_while_a_reader_has_not_found_the_restarted_node(gra
 def test_parameters_are_declared_with_their_help_and_range(graph):
     client = graph.node.create_client(DescribeParameters, "/stereo/describe_parameters")
     assert client.wait_for_service(20)
-    (descriptor,) = client.call(DescribeParameters.Request(names=["max_disparity"]), 20).descriptors
+    answer = client.call_async(DescribeParameters.Request(names=["max_disparity"]))
+    executor = SingleThreadedExecutor(context=graph.node.context)
+    rclpy.spin_until_future_complete(graph.node, answer, executor, 20)
+    (descriptor,) = answer.result().descriptors
     assert (descriptor.integer_range[0].to_value, descriptor.description[-4:]) == (1000, "[px]")
 
 
