@@ -54,7 +54,7 @@ def unit(vector: Array) -> Array:
 
 
 def angle_deg(a: Array, b: Array) -> float:
-    return math.degrees(math.acos(min(max(unit(a) @ unit(b), -1), 1)))
+    return math.degrees(math.acos(min(max(float(unit(a) @ unit(b)), -1), 1)))
 
 
 def wearer_from_camera(up: Array, height_m: float) -> Array:

@@ -89,7 +89,6 @@ class Tracker:
                 track.places += track.velocity_m_s * stride.elapsed_s
             track.unseen_s += stride.elapsed_s
             track.trail = _aged(track.trail, stride.rotation, stride.shift_m, stride.elapsed_s)
-        measured = np.isfinite(shifts_m).all(axis=1)
         matches = _match(blobs, self.tracks)
         for k, blob in enumerate(blobs):
             if k in matches:
@@ -99,7 +98,7 @@ class Tracker:
             else:
                 self.tracks.append(track := Track(self.new_id(), blob, blob.outline[:, :2]))
             track.trail = np.concatenate([track.trail, [(0, *blob.centre)]])
-            if measured[k]:
+            if math.isfinite(shifts_m[k, 0]):
                 _measure(track, shifts_m[k], stride.elapsed_s, course, focal_baseline)
         self.tracks = [
             track

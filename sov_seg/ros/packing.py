@@ -6,6 +6,7 @@ a CompressedImage, whose `format` is JSON: the numbers, and each array's type, s
 
 import json
 import math
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, get_type_hints
 
@@ -17,7 +18,7 @@ from sov_seg.arrays import Array
 T = TypeVar("T")
 
 _ALIGNMENT = 16
-_hints = cache(get_type_hints)
+_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def pack(value: Any, head: Any) -> Any:

@@ -6,6 +6,7 @@ from scenes import superpixels
 from sklearn.ensemble import RandomForestClassifier
 
 from sov_seg.classes import ClassSet
+from sov_seg.classifier.forest import Forest
 from sov_seg.classifier.parameters import ClassifierParameters
 from sov_seg.classifier.stage import Classifier
 from sov_seg.model import Model
@@ -42,6 +43,22 @@ def test_a_forest_gives_the_probabilities_of_scikit_learn():
         from_scikit_learn(learner, 4).predict(samples[3:]),
         learner.predict_proba(samples[3:]),
         atol=1e-6,
+    )
+
+
+@pytest.mark.parametrize("threshold", [-2.5, -0.0, 0.0, 1e-40, 2.5])
+def test_a_sample_goes_right_only_above_the_threshold(threshold):
+    stump = Forest(
+        np.int32([0]),
+        np.int32([0, 0, 0]),
+        np.float32([threshold, np.inf, np.inf]),
+        np.int32([1, 1, 2]),
+        np.float32([[0], [0], [1]]),
+    )
+    around = np.nextafter(np.float32(threshold), np.float32([-9, 9]))
+    values = np.float32([np.nan, -np.nan, -np.inf, np.inf, -0.0, 0.0, threshold, *around])
+    assert (
+        stump.predict(values[:, None])[:, 0].tolist() == (values > np.float32(threshold)).tolist()
     )
 
 

@@ -73,3 +73,12 @@ def test_between_runs_of_the_network_its_scores_follow_the_camera(model):
         replace(fused(wall, 1, motion(left_m=0.2)), image=np.zeros((120, 160, 3), np.uint8))
     )
     np.testing.assert_array_equal(second.scores[:, 10:], first.scores[:, :-10])
+
+
+def test_a_head_start_changes_no_score_and_is_not_used_for_another_frame(model):
+    frame, black = fused(floor_and_wall(6)), np.zeros((120, 160, 3), np.uint8)
+    expected = Features(FeatureParameters(), model.network).process(frame).scores
+    for stamp_ns, image in ((frame.stamp_ns, frame.image), (frame.stamp_ns - 1, black)):
+        stage = Features(FeatureParameters(), model.network)
+        stage.scorer.look_ahead(stamp_ns, image)
+        np.testing.assert_array_equal(stage.process(frame).scores, expected)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
@@ -75,9 +76,9 @@ def second_round(
     student.freeze_early_layers()
     second, held_out_steps = Round(student, steps), int(steps * _HELD_OUT_SHARE_OF_STEPS)
     second.train(sources, held_out_steps, rng)
-    yield "held_out", export(second.average.module)
+    yield "held_out", second.exported()
     second.train([*sources, (held_out, 0.2)], steps - held_out_steps, rng)
-    yield "network", export(second.average.module)
+    yield "network", second.exported()
 
 
 class Round:
@@ -86,7 +87,7 @@ class Round:
     def __init__(self, student: Student, steps: int) -> None:
         self._student = student
         student.to(memory_format=torch.channels_last)
-        self.average = torch.optim.swa_utils.AveragedModel(
+        self._average = torch.optim.swa_utils.AveragedModel(
             student,
             avg_fn=lambda mean, new, _: (
                 mean.lerp(new, _AVERAGING) if new.is_floating_point() else new
@@ -99,7 +100,7 @@ class Round:
             if not name.startswith("backbone")
         ]
         self._optimiser = torch.optim.AdamW(
-            [{"params": student.backbone.parameters()}, {"params": decoder}],
+            [{"params": list(student.backbone.parameters())}, {"params": decoder}],
             weight_decay=0.03,
             fused=True,
         )
@@ -111,6 +112,9 @@ class Round:
             anneal_strategy="linear",
             cycle_momentum=False,
         )
+
+    def exported(self) -> bytes:
+        return export(cast(Student, self._average.module))
 
     def train(self, sources: Sources, steps: int, rng: np.random.Generator) -> None:
         shares = np.array([share for _, share in sources])
@@ -131,5 +135,5 @@ class Round:
             loss.backward()
             self._optimiser.step()
             self._schedule.step()
-            self.average.update_parameters(self._student)
+            self._average.update_parameters(self._student)
             progress.set_postfix(loss=f"{loss.item():.2f}", refresh=False)
