@@ -42,7 +42,7 @@ class Monitor(Worker):
         self._due_s, self._ticks = time.monotonic(), 0
         self._overall = self.node.create_publisher(DiagnosticStatus, STATUS_TOPIC, QUEUE)
         self._diagnostics = self.node.create_publisher(DiagnosticArray, "/diagnostics", QUEUE)
-        self.inbox.subscribe(DiagnosticStatus, NODE_STATUS_TOPIC, self._note, 50)
+        self.inbox.subscribe(DiagnosticStatus, NODE_STATUS_TOPIC, self._note, 50, wakes=False)
         for result, kind, topic in (
             ("hazards", LaserScan, "sov_seg/free_space"),
             ("labels", Header, LABELLED_TOPIC),
