@@ -108,7 +108,7 @@ class Round:
             self._optimiser,
             [9e-4, 4e-3],
             total_steps=steps,
-            pct_start=0.04,
+            pct_start=max(0.04, 2 / steps),
             anneal_strategy="linear",
             cycle_momentum=False,
         )
