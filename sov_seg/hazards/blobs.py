@@ -28,7 +28,7 @@ class Blob(NamedTuple):
     centre: Array  # (2,) of the outline
     nearest: Array  # (2,) of the outline
     distance_m: float
-    least: Array  # (3,) x, y and z
+    least: Array  # (3,) x, y and z; z without the lowest fifth
     most: Array
 
 

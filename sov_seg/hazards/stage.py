@@ -5,6 +5,7 @@ import numpy as np
 from sov_seg.arrays import Array
 from sov_seg.ground.motion import Motion, Support
 from sov_seg.hazards.alerts import Alerts
+from sov_seg.hazards.blanks import with_blanks
 from sov_seg.hazards.blobs import find_blobs
 from sov_seg.hazards.companions import Companions
 from sov_seg.hazards.corridor import (
@@ -42,6 +43,7 @@ class Hazards(Stage):
         self._timeline = Timeline()
         self._tracker = Tracker()
         self._alerts = Alerts(self._tracker.new_id)
+        self._blank_id = self._tracker.new_id()
         self._flow = SceneFlow()
         self._memory = Memory(parameters.memory_s)
         self._seen: tuple[View, Array, Panorama, Terrain]
@@ -83,6 +85,8 @@ class Hazards(Stage):
         others = [track for track in visible if not track.companion]
         edges, edge_in_view = _edge_marks(terrain.edges)
         standing = _thing_marks([track for track in others if not track.moving])
+        if view.matched:
+            standing = with_blanks(standing, panorama, terrain, self._blank_id)
         moving = _thing_marks([track for track in others if track.moving])
         remembered = self._memory.advance(
             np.vstack([standing, edges[edge_in_view]]), stride, view, motion

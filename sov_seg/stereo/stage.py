@@ -54,6 +54,7 @@ class Stereo(Stage):
         self.mode = self._choose_mode(frame, dark)
 
         disparity = None if dark or self.mode == "depth" else self._match(grey, frame)
+        matched = disparity is not None
         if disparity is None:
             disparity = np.full(grey.shape, np.nan, np.float32)
         error_px = disparity_error(grey)
@@ -75,7 +76,7 @@ class Stereo(Stage):
         if np.isfinite(disparity[::4, ::4]).mean() < _MIN_DEPTH_SHARE:
             self._explain_missing_depth(frame, grey, dark)
         image = left if left.ndim == 3 else cv2.cvtColor(left, cv2.COLOR_GRAY2BGR)
-        return View(frame.stamp_ns, camera, image, disparity, error_px)
+        return View(frame.stamp_ns, camera, image, disparity, error_px, matched)
 
     def _choose_mode(self, frame: Frame, dark: bool) -> str:
         if self._parameters.mode != "auto":

@@ -24,6 +24,7 @@ class View:
     image: Array  # (H, W, 3) uint8 BGR: the rectified left eye
     disparity: Array  # (H, W) float32 pixels, NaN where there is none
     error_px: Array  # float32: the likely error of the disparity in each block of ERROR_STEP pixels
+    matched: bool = True  # by two eyes. A depth camera alone sees nothing beyond its range
 
     @cached_property
     def for_tracking(self) -> tuple[Array, int]:

@@ -129,6 +129,26 @@ def test_ground_without_texture_is_unknown_and_not_free():
     assert seen(scene, 1)[0].free_space.ranges_m[AHEAD] < 3.1
 
 
+def test_a_wall_without_texture_is_one_obstacle_and_such_ground_is_none():
+    wall, glare = yard(), yard()
+    wall.box((3.6, 3.8), (-2, 2), (0, 2.6), Surface.PLAIN, Standard.building)
+    glare.box((3.6, 9), (-2, 2), (-1, 0.001), Surface.PLAIN, Standard.pavement)
+    hazards = seen(wall, 6)[-1].hazards
+    assert hazards["kind"].tolist() == [Kind.obstacle]
+    assert hazards["distance_m"] == pytest.approx([3], abs=0.25)
+    assert Kind.obstacle not in seen(glare, 6)[-1].hazards["kind"]
+
+
+def test_the_end_of_a_depth_cameras_range_is_no_wall():
+    frame = Walk(yard(), STEADY).frame(0)
+    near = np.where(frame.depth.depth_m < 3.5, frame.depth.depth_m, np.nan)
+    result = Pipeline().process(
+        replace(frame, right=None, depth=replace(frame.depth, depth_m=near))
+    )
+    assert result.surroundings.free_space.ranges_m[AHEAD] > 2.5
+    assert not len(result.surroundings.hazards)
+
+
 @pytest.mark.parametrize("company", COMPANY)
 def test_company_raises_no_alert(company):
     scene = yard()
