@@ -13,8 +13,8 @@ LEVEL_UP = np.array([0.0, -1, 0])
 
 
 def rigid(rotation: Array, translation: Array | tuple[float, float, float] = (0, 0, 0)) -> Array:
-    matrix = np.zeros((4, 4))
-    matrix[:3, :3], matrix[:3, 3], matrix[3, 3] = rotation, np.ravel(translation), 1
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = rotation, np.ravel(translation)
     return matrix
 
 

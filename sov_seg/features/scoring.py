@@ -22,13 +22,17 @@ class Scorer:
     def reset(self) -> None:
         self._last: tuple[Fused, Future[Array]] | None = None
         self._early: dict[int, Future[Array]] = {}
+        self._in_use = True
 
     def look_ahead(self, stamp_ns: int, image: Array) -> None:
         """Gives the network a head start on a frame's working image, if it is due. Changes no result."""
-        self._early = {stamp_ns: meanwhile(self._run, image)} if self._is_due(stamp_ns) else {}
+        # After a dark or a skipped frame, the next is unlikely to ask for its scores either.
+        wanted, self._in_use = self._in_use and self._is_due(stamp_ns), False
+        self._early = {stamp_ns: meanwhile(self._run, image)} if wanted else {}
 
     def start(self, fused: Fused) -> Callable[[], Array]:
         """Returns what waits for the scores: (h, w, standard classes) uint8."""
+        self._in_use = True
         if self._last and not self._is_due(fused.stamp_ns):
             before, scores = self._last
             # Only odometry makes warping cheaper than running the network.

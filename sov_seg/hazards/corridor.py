@@ -109,6 +109,7 @@ def edges_in_the_way(
 
 
 def _among(values: Array, few: Sequence[int]) -> Array:
+    """As `np.isin`, without its fixed cost."""
     return np.asarray((values == np.array(few)[:, None]).any(axis=0))
 
 

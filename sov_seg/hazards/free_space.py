@@ -1,7 +1,5 @@
 """How far the ground is seen or remembered to be clear."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -72,9 +70,9 @@ class ClearGround:
             inside = (beam >= 0) & (beam < len(nearest_m))
             np.minimum.at(nearest_m, beam[inside], np.hypot(*hazards[inside].T))
         starts_m = spans_m[np.abs(SCAN_BEARINGS_RAD) < 0.6, 0]
-        known_m = np.sort(starts_m[np.isfinite(starts_m)])
+        known_m = starts_m[np.isfinite(starts_m)]
         range_min_m = (
-            float(known_m[math.ceil(0.8 * (len(known_m) - 1))]) if len(known_m) else _NEAREST_M
+            float(np.quantile(known_m, 0.8, method="higher")) if len(known_m) else _NEAREST_M
         )
         ends_m = np.where(
             (spans_m[:, 0] <= range_min_m) & (spans_m[:, 1] > range_min_m), spans_m[:, 1], np.nan

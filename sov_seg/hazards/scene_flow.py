@@ -19,12 +19,12 @@ _MAX_RESIDUAL_LEVELS = 14
 
 class SceneFlow:
     def __init__(self) -> None:
-        self._before: tuple[View, Motion, Array] | None = None
+        self._before: tuple[View, Motion] | None = None
 
     def shifts_m(self, view: View, motion: Motion, blobs: list[Blob]) -> Array:
         """(blobs, 2) in the wearer frame, NaN where it could not be measured."""
         camera, (grey, step) = view.camera, view.for_tracking
-        before, self._before = self._before, (view, motion, grey)
+        before, self._before = self._before, (view, motion)
         before_from_now = motion.into(before[1]) if before else None
         if before is None or before_from_now is None or not blobs:
             return np.full((len(blobs), 2), np.nan)
@@ -37,7 +37,7 @@ class SceneFlow:
         )
         found, status, residual = cv2.calcOpticalFlowPyrLK(
             grey,
-            before[2],
+            before[0].for_tracking[0],
             start,
             guess,
             winSize=(7, 7),

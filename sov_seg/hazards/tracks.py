@@ -84,9 +84,7 @@ class Tracker:
         for track in self.tracks:
             track.velocity_m_s = stride.turn(track.velocity_m_s)
             track.flow_m_s = stride.turn(track.flow_m_s)
-            track.places = stride.move(track.places)
-            if track.moving:
-                track.places += track.velocity_m_s * stride.elapsed_s
+            track.places = stride.move(track.places) + track.own_velocity_m_s * stride.elapsed_s
             track.unseen_s += stride.elapsed_s
             track.trail = _aged(track.trail, stride.rotation, stride.shift_m, stride.elapsed_s)
         matches = _match(blobs, self.tracks)
@@ -122,6 +120,7 @@ def _measure(
     # Noise picks out the points that seem too near, which then seem to approach; and the centre
     # of a standing thing shifts as it is uncovered. Only real motion shows in both.
     drift_m_s = _drift_m_s(track.trail)
+    # Only after the kernel has run, so that a node's short rehearsal compiles it.
     if track.trail[0, 0] < _VELOCITY_S or len(track.trail) < 3:
         track.moving = False
         return

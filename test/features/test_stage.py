@@ -82,3 +82,12 @@ def test_a_head_start_changes_no_score_and_is_not_used_for_another_frame(model):
         stage = Features(FeatureParameters(), model.network)
         stage.scorer.look_ahead(stamp_ns, image)
         np.testing.assert_array_equal(stage.process(frame).scores, expected)
+
+
+def test_no_head_start_is_given_while_the_scores_go_unused(model, monkeypatch):
+    started = []
+    monkeypatch.setattr("sov_seg.features.scoring.meanwhile", lambda *job: started.append(job))
+    scorer, frame = Features(FeatureParameters(), model.network).scorer, fused(floor_and_wall(6))
+    for second in range(3):
+        scorer.look_ahead(second * 10**9, frame.image)
+    assert len(started) == 1
