@@ -1,10 +1,16 @@
-"""Where compiled kernels and logs go on a machine that offers no writable place of its own."""
+"""Where compiled kernels and logs are kept, and when a kept kernel is out of date."""
 
+import hashlib
 import os
+import re
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from sov_seg.errors import InputError
+
+_INSTALL = Path(__file__).parents[1]
+_IMPORT = re.compile(r"^from (sov_seg[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def provide_folder(variable: str, *usual: Path) -> None:
@@ -22,3 +28,23 @@ def provide_folder(variable: str, *usual: Path) -> None:
 
 def home() -> Path:
     return Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home() raises without a home)
+
+
+@cache
+def source_digest(file: Path) -> str:
+    """A hash of `file` and of all in this package that it imports, however indirectly."""
+    files, waiting = {file}, [file]
+    while waiting:
+        imported = _imported_by(waiting.pop()) - files
+        files |= imported
+        waiting += imported
+    return hashlib.sha256(b"".join(sorted(map(Path.read_bytes, files)))).hexdigest()
+
+
+@cache
+def _imported_by(file: Path) -> frozenset[Path]:
+    modules = set()
+    for module, names in _IMPORT.findall(file.read_text(encoding="utf-8")):
+        modules |= {module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))}
+    paths = (_INSTALL / f"{module.replace('.', '/')}.py" for module in modules)
+    return frozenset(filter(Path.is_file, paths))

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from sov_seg.caching import home, provide_folder
+from sov_seg.caching import home, provide_folder, source_digest
 
 provide_folder("NUMBA_CACHE_DIR", Path(__file__).parent, home())
 numba.config.reload_config()
@@ -25,7 +25,11 @@ _FAST_MATH = {"contract", "reassoc", "arcp", "nsz"}
 def kernel(function: F) -> F:
     """Compile `function` on first call and keep the machine code on disk."""
     compiler = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
-    return cast(F, compiler(function))
+    compiled = compiler(function)
+    # Numba watches only the kernel's own file, yet bakes in what that imports. It compares this
+    # version before it unpickles anything, so types that have since been renamed do no harm.
+    compiled._cache._cache_file._version += source_digest(Path(function.__code__.co_filename))
+    return cast(F, compiled)
 
 
 def inline(function: F) -> F:
