@@ -7,7 +7,7 @@ venv=${SOV_SEG_VENV:-$root/.venv}
 usage() {
   cat <<'TEXT'
 usage: ./run.sh test [PYTEST OPTIONS]   run the tests
-       ./run.sh lint                    run ruff and mypy
+       ./run.sh lint                    run ruff, the check of the layers, and mypy
        ./run.sh benchmark [OPTIONS]     time the stages, the commands and the graph beside their peers
        ./run.sh models DATA             train the shipped models again
        ./run.sh COMMAND ...             any sov-seg command, such as demo
@@ -42,6 +42,7 @@ case $1 in
     cd "$root"
     ruff check
     ruff format --check
+    lint-imports --no-cache
     mypy
     ;;
   benchmark)
@@ -56,7 +57,7 @@ case $1 in
     ;;
   models)
     install network
-    data=${2:?give the data folder} models=$root/sov_seg/models network=$(mktemp -d)/network
+    data=${2:?give the data folder} models=$root/sov_seg/model/shipped network=$(mktemp -d)/network
     sov-seg train-network "$data" --out "$network"
     sov-seg train "$data/kitti2015/train" --network "$network" --out "$models/default.npz" --overwrite
     sov-seg train "$data/kitti2015/train" --preset paper --out "$models/paper.npz" --overwrite

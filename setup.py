@@ -13,7 +13,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["sov_seg", "sov_seg.*"]),
-    package_data={"sov_seg": ["py.typed", "models/*", "report/*.html"]},
+    package_data={"sov_seg": ["py.typed", "model/shipped/*", "report/*.html"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/sov_seg"]),
         ("share/sov_seg", ["package.xml"]),
@@ -52,6 +52,7 @@ setup(
             "pytest>=8",
             "ruff~=0.17.0",
             "mypy~=2.5.0",
+            "import-linter>=2.1",
             "types-PyYAML",
             "types-tqdm",
         ],
@@ -59,7 +60,7 @@ setup(
     entry_points={
         "console_scripts": [
             "sov-seg = sov_seg.cli.main:main",
-            *(f"sov_seg_{node} = sov_seg.ros.entry:main" for node in NODES),
+            *(f"sov_seg_{node} = sov_seg.ros.runtime.entry:main" for node in NODES),
         ]
     },
     zip_safe=False,

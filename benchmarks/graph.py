@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import CameraInfo, LaserScan
-from std_msgs.msg import Header
 
 from benchmarks.harness import FIRST_START_S, Graph
 from benchmarks.stages import SEED
@@ -20,7 +20,7 @@ _SECONDS = 8
 # The small message that goes out just before each left image, and those that follow each result.
 _TOPICS = {
     "left/camera_info": CameraInfo,
-    "sov_seg/labelled": Header,
+    "sov_seg/labelled": DiagnosticArray,
     "sov_seg/free_space": LaserScan,
 }
 

@@ -22,8 +22,8 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs import msg as sensor_msgs
 
 from sov_seg.recordings.serialising import Serialised
-from sov_seg.ros.health import values_of
-from sov_seg.ros.inbox import Inbox
+from sov_seg.ros.runtime.health import values_of
+from sov_seg.ros.runtime.inbox import Inbox
 
 SOV_SEG = str(Path(sys.executable).parent / "sov-seg")
 FIRST_START_S = 300

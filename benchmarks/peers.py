@@ -16,15 +16,15 @@ from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.timing import heading, median_ms, row
 from sov_seg import Config, Pipeline, StereoMatcher, open_recording
-from sov_seg.arrays import Array
-from sov_seg.camera import Camera, Rig
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Camera, Rig
+from sov_seg.core.frames import Frame, to_grey
 from sov_seg.correction.graph_cut import graph_cut
 from sov_seg.correction.parameters import CorrectionParameters
 from sov_seg.evaluation.disparity import DisparityScore
 from sov_seg.features.appearance import AppearanceNetwork
-from sov_seg.features.names import PAPER
 from sov_seg.features.slic import slic
-from sov_seg.frames import Frame, to_grey
+from sov_seg.model.feature_names import PAPER
 from sov_seg.stereo.view import shrink
 from sov_seg.training.forests import from_scikit_learn
 

@@ -8,14 +8,14 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Header
 
 from benchmarks.harness import Graph
 from benchmarks.timing import heading, row
 from sov_seg.config import STAGES
 from sov_seg.recordings.serialising import Serialised, serialise
-from sov_seg.ros.transport import PROFILE
+from sov_seg.ros.launcher.transport import PROFILE
 from sov_seg.simulation.walk import Walk
 
 _FPS, _LAP_S = 10, 12
@@ -23,7 +23,7 @@ _LOST, _CORRUPT = 0.05, 0.01
 _LEAP_NS = 4_000_000_000
 # What a status other than blind, and a status of OK, promise at most.
 _HAZARDS_AGE_S, _LABELS_AGE_S = 0.5, 1.2
-_RESULTS = {"sov_seg/free_space": LaserScan, "sov_seg/labelled": Header}
+_RESULTS = {"sov_seg/free_space": LaserScan, "sov_seg/labelled": DiagnosticArray}
 
 
 def run(minutes: float) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.timing import heading, row
 from sov_seg import Config, Pipeline
 from sov_seg.config import STAGES
-from sov_seg.frames import Frame
+from sov_seg.core.frames import Frame
 from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.walk import Walk
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sov_seg.config import Config
-    from sov_seg.errors import InputError
+    from sov_seg.core.errors import InputError
     from sov_seg.pipeline import Pipeline
     from sov_seg.recordings.opening import open_recording
     from sov_seg.stereo.elas import StereoMatcher
@@ -15,7 +15,7 @@ __all__ = ["Config", "InputError", "Pipeline", "StereoMatcher", "open_recording"
 # Imported on first use, so that a node loads its own stage and no other.
 _MODULES = {
     "Config": "config",
-    "InputError": "errors",
+    "InputError": "core.errors",
     "Pipeline": "pipeline",
     "StereoMatcher": "stereo.elas",
     "open_recording": "recordings.opening",

@@ -8,14 +8,14 @@ from typing import Any
 import yaml
 
 from sov_seg.classifier.parameters import ClassifierParameters
+from sov_seg.core.errors import InputError
+from sov_seg.core.files import read_yaml, share_folder
+from sov_seg.core.parameters import refuse_unknown
 from sov_seg.correction.parameters import CorrectionParameters
-from sov_seg.errors import InputError
 from sov_seg.features.parameters import FeatureParameters
-from sov_seg.files import read_yaml, share_folder
 from sov_seg.fusion.parameters import FusionParameters
 from sov_seg.ground.parameters import GroundParameters
 from sov_seg.hazards.parameters import HazardParameters
-from sov_seg.parameters import refuse_unknown
 from sov_seg.smoothing.parameters import SmoothingParameters
 from sov_seg.stereo.parameters import StereoParameters
 

@@ -1,36 +1,55 @@
 """All stages in one process. For the same frames it gives the same labels as the node graph."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from time import perf_counter
 from typing import TypeVar
 
 from sov_seg.classifier.stage import Classifier
+from sov_seg.compute.kernels import in_background
 from sov_seg.config import STAGES, Config
+from sov_seg.core.arrays import Array
+from sov_seg.core.conditions import Findings
+from sov_seg.core.frames import Frame
+from sov_seg.core.labelling import Labelling
 from sov_seg.correction.stage import Correction
 from sov_seg.features.stage import Features
-from sov_seg.frames import Frame
 from sov_seg.fusion.stage import Fusion
-from sov_seg.ground.stage import Ground
 from sov_seg.hazards.naming import LatestLabels
-from sov_seg.hazards.stage import Hazards
-from sov_seg.kernels import meanwhile
-from sov_seg.model import Model
-from sov_seg.result import Result
+from sov_seg.model.file import Model
+from sov_seg.safety_path import SafetyPath, SafetyResult
 from sov_seg.smoothing.stage import Smoothing
-from sov_seg.stereo.stage import Stereo
 
 T = TypeVar("T")
 
 
-class Pipeline:
+@dataclass(frozen=True)
+class Result(SafetyResult):
+    """All that is known about one frame."""
+
+    labelling: Labelling
+    seconds: dict[str, float]  # by stage
+
+    @property
+    def labels(self) -> Array:
+        return self.labelling.labels
+
+    @property
+    def confidence(self) -> Array:
+        return self.labelling.confidence
+
+    @property
+    def findings(self) -> Findings:
+        return super().findings | self.labelling.findings
+
+
+class Pipeline(SafetyPath):
     """`model` replaces the one that `config.classifier.model` names."""
 
     def __init__(self, config: Config | None = None, model: Model | None = None) -> None:
         self.config = config = config or Config()
         self.model = model = model or Model.load(config.classifier.model)
-        self.stereo = Stereo(config.stereo)
-        self.ground = Ground(config.ground)
-        self.hazards = Hazards(config.hazards)
+        super().__init__(config)
         self.fusion = Fusion(config.fusion)
         self.features = Features(config.features, model.network)
         self.classifier = Classifier(config.classifier, model)
@@ -53,23 +72,14 @@ class Pipeline:
             scorer.look_ahead(view.stamp_ns, self.fusion.working_image(view)[0])
         motion = timed("ground", self.ground.process, view, frame.imu)
         # As in the graph, hazards do not wait for labels: they are named by the last frame's.
-        hazards = meanwhile(timed, "hazards", self.hazards.process, view, motion, self._labels)
+        hazards = in_background(timed, "hazards", self.hazards.process, view, motion, self._labels)
         fused = timed("fusion", self.fusion.process, view, motion)
         superpixels = timed("features", self.features.process, fused)
         votes = timed("classifier", self.classifier.process, superpixels)
         corrected = timed("correction", self.correction.process, fused, superpixels, votes)
         labelling = timed("smoothing", self.smoothing.process, fused, corrected, frame.context)
         self._labels = LatestLabels(view.stamp_ns, motion, labelling, self.model.classes)
-        surroundings = hazards.result()
-
-        findings = {
-            condition: text
-            for name in STAGES
-            for condition, text in getattr(self, name).findings.items()
-        }
-        return Result(
-            view, motion, labelling.labels, labelling.confidence, surroundings, findings, seconds
-        )
+        return Result(view, motion, hazards.result(), labelling, seconds)
 
     def reset(self) -> None:
         self._labels = None

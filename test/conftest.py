@@ -5,7 +5,7 @@ import pytest
 from scenes import SMALL_HEADSET
 
 from sov_seg.cli.convert import write_bag
-from sov_seg.model import Model
+from sov_seg.model.file import Model
 from sov_seg.simulation.walk import Walk
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"

@@ -3,19 +3,19 @@
 import cv2
 import numpy as np
 
-from sov_seg.camera import Pinhole
-from sov_seg.classes import Standard
-from sov_seg.features.names import FEATURE_SETS
+from sov_seg.core.camera import Pinhole
+from sov_seg.core.classes import Standard
+from sov_seg.core.geometry import LEVEL_UP, rigid, wearer_from_camera
+from sov_seg.core.table import Table
 from sov_seg.features.superpixels import Superpixels
 from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.policy import Policy
-from sov_seg.geometry import LEVEL_UP, rigid, wearer_from_camera
 from sov_seg.ground.motion import Motion, Support
+from sov_seg.model.feature_names import FEATURE_SETS
 from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.scene import Scene
 from sov_seg.simulation.textures import Surface
 from sov_seg.stereo.view import View
-from sov_seg.table import Table
 
 CAMERA = Pinhole(160, 120, 100.0, 100.0, 79.5, 59.5, 0.5)
 SMALL_HEADSET = Headset(width=400, height=200, focal_px=200, baseline_m=0.24)

@@ -1,8 +1,8 @@
 import pytest
 
 from sov_seg.config import Config, presets
-from sov_seg.errors import InputError
-from sov_seg.files import share_folder
+from sov_seg.core.errors import InputError
+from sov_seg.core.files import share_folder
 
 
 def test_a_whole_number_is_accepted_for_a_float():

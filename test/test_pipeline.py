@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from sov_seg import Config, Pipeline, open_recording
-from sov_seg.camera import Rig
-from sov_seg.conditions import Condition, Level, worst_level
+from sov_seg.core.camera import Rig
+from sov_seg.core.conditions import Condition, Level, worst_level
+from sov_seg.core.frames import DepthImage
 from sov_seg.evaluation.scoring import evaluate
-from sov_seg.frames import DepthImage
 from sov_seg.simulation.walk import Walk
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from sov_seg.core.parameters import parameter
 from sov_seg.correction.parameters import VoteParameters
-from sov_seg.parameters import parameter
 
 
 @dataclass(frozen=True)

@@ -2,25 +2,24 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import GROUND, UNDECIDED, ClassSet
 from sov_seg.classifier.parameters import ClassifierParameters
-from sov_seg.classifier.votes import Votes
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import GROUND, UNDECIDED, ClassSet
+from sov_seg.core.stage import Stage
+from sov_seg.core.table import Table
 from sov_seg.correction.majority_vote import majority_vote
 from sov_seg.correction.objects import Objects
-from sov_seg.features.names import SCORES
 from sov_seg.features.superpixels import Superpixels
 from sov_seg.fusion.policy import Policy
-from sov_seg.model import Model
-from sov_seg.stage import Stage
-from sov_seg.table import Table
+from sov_seg.model.feature_names import SCORES
+from sov_seg.model.file import Model
+from sov_seg.model.votes import Votes
 
 _RAISED_M, _GROUND_SLOPE = 0.2, 0.02
 
 
 class Classifier(Stage):
     def __init__(self, parameters: ClassifierParameters, model: Model) -> None:
-        super().__init__()
         self._parameters = parameters
         self.model = model
 

@@ -14,10 +14,10 @@ from sov_seg.cli.options import (
     config_of,
     recording_of,
 )
+from sov_seg.core.stopping import stop_request
 from sov_seg.recordings.bag_writer import BagWriter
 from sov_seg.recordings.recording import Recording
 from sov_seg.recordings.truth_folder import write_truth
-from sov_seg.stopping import stop_request
 
 
 def declare(parser: ArgumentParser) -> None:

@@ -13,8 +13,8 @@ from sov_seg.cli.options import within
 from sov_seg.cli.run import run
 from sov_seg.config import Config
 from sov_seg.report.writer import claim_folder
-from sov_seg.ros.launch_file import Launch
-from sov_seg.ros.launcher import require_ros, supervise
+from sov_seg.ros.launcher.launch_file import Launch
+from sov_seg.ros.launcher.supervisor import require_ros, supervise
 from sov_seg.simulation import things
 from sov_seg.simulation.walk import Walk
 

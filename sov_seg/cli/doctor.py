@@ -15,13 +15,13 @@ from sov_seg.cli.options import (
     within,
 )
 from sov_seg.config import Config
+from sov_seg.core.errors import InputError
 from sov_seg.doctor.finding import Finding
 from sov_seg.doctor.rig import check_rig
 from sov_seg.doctor.streams import check_streams
-from sov_seg.errors import InputError
 from sov_seg.recordings.opening import is_bag
-from sov_seg.ros.launch_file import Launch
-from sov_seg.ros.launcher import require_ros
+from sov_seg.ros.launcher.launch_file import Launch
+from sov_seg.ros.launcher.supervisor import require_ros
 
 
 def declare(parser: ArgumentParser) -> None:

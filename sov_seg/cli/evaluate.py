@@ -13,7 +13,7 @@ from sov_seg.cli.options import (
     within,
 )
 from sov_seg.evaluation.scoring import ablations, evaluate
-from sov_seg.model import Model
+from sov_seg.model.file import Model
 from sov_seg.pipeline import Pipeline
 from sov_seg.simulation.walk import Walk
 

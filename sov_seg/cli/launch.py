@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
-from sov_seg.errors import InputError
-from sov_seg.ros.launch_file import Launch, declared_arguments
-from sov_seg.ros.launcher import require_ros, supervise
+from sov_seg.core.errors import InputError
+from sov_seg.ros.launcher.launch_file import Launch, declared_arguments
+from sov_seg.ros.launcher.supervisor import require_ros, supervise
 
 
 def declare(parser: ArgumentParser) -> None:

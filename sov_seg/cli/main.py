@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-from sov_seg.errors import InputError
+from sov_seg.core.errors import InputError
 
 COMMANDS = {
     "demo": "walk down a simulated street through the node graph, and leave a report",

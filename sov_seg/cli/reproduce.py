@@ -12,12 +12,12 @@ import joblib
 import numpy as np
 from tqdm import trange
 
-from sov_seg.arrays import Array
-from sov_seg.classes import ClassSet
 from sov_seg.cli.options import within
 from sov_seg.config import Config
-from sov_seg.errors import InputError
-from sov_seg.evaluation.papers import ferariu, letham
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import ClassSet
+from sov_seg.core.errors import InputError
+from sov_seg.papers import ferariu, letham
 from sov_seg.recordings.opening import open_recording
 from sov_seg.simulation.walk import Walk
 from sov_seg.training.samples import Source, collect

@@ -14,13 +14,13 @@ from sov_seg.cli.options import (
     config_of,
     recording_of,
 )
-from sov_seg.conditions import Condition
 from sov_seg.config import Config
-from sov_seg.errors import InputError
+from sov_seg.core.conditions import Condition
+from sov_seg.core.errors import InputError
+from sov_seg.core.stopping import stop_request
 from sov_seg.pipeline import Pipeline
 from sov_seg.recordings.recording import Recording
 from sov_seg.report.writer import RunWriter, claim_folder
-from sov_seg.stopping import stop_request
 
 
 def declare(parser: ArgumentParser) -> None:

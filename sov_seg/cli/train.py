@@ -11,7 +11,6 @@ from pathlib import Path
 import joblib
 import numpy as np
 
-from sov_seg.classes import ClassSet
 from sov_seg.cli.options import (
     add_config_options,
     add_input_options,
@@ -19,9 +18,10 @@ from sov_seg.cli.options import (
     print_table,
     within,
 )
-from sov_seg.errors import InputError
-from sov_seg.features.names import FEATURE_SETS
-from sov_seg.model import Model
+from sov_seg.core.classes import ClassSet
+from sov_seg.core.errors import InputError
+from sov_seg.model.feature_names import FEATURE_SETS
+from sov_seg.model.file import Model
 from sov_seg.recordings.opening import open_recording
 from sov_seg.training.balancing import balanced_rows, sampling_threshold
 from sov_seg.training.fitting import fit, training_rows

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from sov_seg.cli.options import within
-from sov_seg.errors import InputError
+from sov_seg.core.errors import InputError
 
 
 def declare(parser: ArgumentParser) -> None:

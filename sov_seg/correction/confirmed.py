@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import GROUND, OBSTACLES, THIN, ClassSet
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import GROUND, OBSTACLES, THIN, ClassSet
 from sov_seg.features.protrusion import protrusion_at
 from sov_seg.fusion.fused import Fused
-from sov_seg.kernels import kernel
 
 _MIN_PROTRUSION = 0.1
 _MIN_HEIGHT_M = 0.3

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from sov_seg.arrays import Array
-from sov_seg.classes import ClassSet
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import ClassSet
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,8 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import ClassSet
-from sov_seg.features.names import SCORES
-from sov_seg.features.superpixels import Superpixels
-from sov_seg.kernels import inline, kernel
-from sov_seg.lanes import (
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.compute.simd import (
     FLOATS,
     convert,
     highest,
@@ -18,6 +14,10 @@ from sov_seg.lanes import (
     total,
     where_less,
 )
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import ClassSet
+from sov_seg.features.superpixels import Superpixels
+from sov_seg.model.feature_names import SCORES
 
 # Keeps a class that the network rules out open to the forests, in 255ths.
 _FLOOR = 2.0

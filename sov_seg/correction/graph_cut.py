@@ -8,12 +8,12 @@ import cv2
 import maxflow
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED, ClassSet
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import UNDECIDED, ClassSet
 from sov_seg.correction.evidence import strongest
 from sov_seg.correction.objects import Objects
 from sov_seg.correction.parameters import CorrectionParameters
-from sov_seg.kernels import kernel
 
 _REACH_PX = 4
 

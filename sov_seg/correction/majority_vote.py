@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import UNDECIDED
 from sov_seg.correction.objects import Objects
 from sov_seg.correction.parameters import VoteParameters
-from sov_seg.kernels import kernel
 
 # The paper leaves "extremely small" open.
 _TINY_SHARE_OF_AREA = 0.1

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED, ClassSet
-from sov_seg.classifier.forest import Forest
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import UNDECIDED, ClassSet
 from sov_seg.correction.objects import Objects
 from sov_seg.correction.parameters import CorrectionParameters
 from sov_seg.features.superpixels import Superpixels
-from sov_seg.kernels import kernel
+from sov_seg.model.forest import Forest
 
 _SOURCES = ("planarity_m", "height_m", "depth_m", "colour_a", "colour_b")
 

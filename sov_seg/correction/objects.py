@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import kernel
-from sov_seg.regions import connected_regions
+from sov_seg.compute.kernels import kernel
+from sov_seg.compute.regions import connected_regions
+from sov_seg.core.arrays import Array
 
 
 @dataclass(frozen=True)

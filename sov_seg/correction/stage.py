@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED
-from sov_seg.classifier.votes import Votes
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import UNDECIDED
+from sov_seg.core.stage import Stage
 from sov_seg.correction.confirmed import keep_confirmed
 from sov_seg.correction.corrected import Corrected
 from sov_seg.correction.evidence import pixel_evidence, strongest
@@ -16,9 +17,8 @@ from sov_seg.correction.parameters import CorrectionParameters
 from sov_seg.features.superpixels import Superpixels
 from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.policy import Policy
-from sov_seg.kernels import kernel
-from sov_seg.model import Model
-from sov_seg.stage import Stage
+from sov_seg.model.file import Model
+from sov_seg.model.votes import Votes
 
 # In 255ths: how far a pixel must lead its undecided superpixel to be decided by itself.
 _CLEAR_LEAD = 25
@@ -26,7 +26,6 @@ _CLEAR_LEAD = 25
 
 class Correction(Stage):
     def __init__(self, parameters: CorrectionParameters, model: Model) -> None:
-        super().__init__()
         self._parameters = parameters
         self.model = model
 

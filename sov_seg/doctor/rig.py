@@ -6,16 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from sov_seg.camera import Pinhole
-from sov_seg.conditions import Condition, Findings, in_order
 from sov_seg.config import Config
+from sov_seg.core.camera import Pinhole
+from sov_seg.core.conditions import Condition, Findings, in_order
+from sov_seg.core.frames import Frame
+from sov_seg.core.geometry import angle_deg
 from sov_seg.doctor.finding import Finding, check
-from sov_seg.frames import Frame
-from sov_seg.geometry import angle_deg
 from sov_seg.ground.motion import Motion, Support
 from sov_seg.ground.stage import Ground
 from sov_seg.recordings.recording import Recording
-from sov_seg.stereo.stage import Stereo
+from sov_seg.safety_path import SafetyPath
 
 _FRAMES = 60
 _USUAL_SHARE = 0.25
@@ -45,14 +45,15 @@ _FATAL = (
 
 
 def check_rig(recording: Recording, config: Config) -> Iterator[Finding]:
-    stereo, ground = Stereo(config.stereo), Ground(config.ground)
+    path = SafetyPath(config)
     counts: Counter[Condition] = Counter()
     details: Findings = {}
     seen: list[tuple[Frame, Motion]] = []
     for frame in islice(recording, _FRAMES):
-        seen.append((frame, ground.process(stereo.process(frame), frame.imu)))
-        details |= stereo.findings | ground.findings
-        counts.update([*stereo.findings, *ground.findings])
+        view, motion = path.locate(frame)
+        seen.append((frame, motion))
+        details |= view.findings | motion.findings
+        counts.update([*view.findings, *motion.findings])
     frame = seen[-1][0]
     camera = frame.rig.pinhole
     eyes = (
@@ -62,7 +63,7 @@ def check_rig(recording: Recording, config: Config) -> Iterator[Finding]:
         "ok",
         "frames",
         f"{len(seen)} read; {camera.width}×{camera.height}, focal length {camera.fx:.0f} px, "
-        f"{eyes}; depth from {stereo.mode}",
+        f"{eyes}; depth from {path.stereo.mode}",
     )
     for problem in recording.problems[:3]:
         yield Finding("warn", "frames", problem, "check the cable and the driver")
@@ -79,7 +80,7 @@ def check_rig(recording: Recording, config: Config) -> Iterator[Finding]:
     if frame.right is not None and not set(usual) & set(_FATAL[:4]):
         yield Finding("ok", "calibration", "the eyes are in order and their rows agree")
     if grounded := [(frame, motion) for frame, motion in seen if motion.support == Support.SEEN]:
-        yield from _check_imu(grounded, ground)
+        yield from _check_imu(grounded, path.ground)
         yield from _check_blind_zones(
             camera, [motion for _, motion in grounded], config, stereo=frame.right is not None
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from sov_seg.doctor.finding import Finding, check
 from sov_seg.recordings.bag_files import BagFiles
-from sov_seg.recordings.sensor_messages import stamp_ns
+from sov_seg.sensors.decoding import stamp_ns
 
 _MESSAGES = 3000
 _MIN_HZ = {"Image": 9.0, "CompressedImage": 9.0, "Imu": 45.0}

@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sov_seg.arrays import Array
 from sov_seg.config import Config
-from sov_seg.ground.stage import Ground
+from sov_seg.core.arrays import Array
 from sov_seg.hazards.corridor import DOWNWARD, UPWARD
 from sov_seg.hazards.results import Kind, Surroundings
-from sov_seg.hazards.stage import Hazards
+from sov_seg.safety_path import SafetyPath
 from sov_seg.simulation.approaches import Hazard, approach
 from sov_seg.simulation.clear_walks import clear_walk
 from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.walk import Walk
-from sov_seg.stereo.stage import Stereo
 
 _THINGS = (Kind.obstacle, Kind.overhead, Kind.approaching)
 _THINGS_BY_M, _EDGES_BY_M = 3.0, 2.5
@@ -40,11 +38,9 @@ class Outcome:
 
 
 def watch(walk: Walk, config: Config, frames: int) -> Iterator[tuple[float, Surroundings]]:
-    stereo, ground, hazards = Stereo(config.stereo), Ground(config.ground), Hazards(config.hazards)
+    path = SafetyPath(config)
     for index in range(frames):
-        frame = walk.frame(index)
-        view = stereo.process(frame)
-        yield index / walk.fps, hazards.process(view, ground.process(view, frame.imu))
+        yield index / walk.fps, path.process(walk.frame(index)).surroundings
 
 
 def score_approach(scene: str, seed: int, headset: Headset, config: Config, fps: float) -> Outcome:

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Camera, Rig
-from sov_seg.classes import IGNORED
-from sov_seg.frames import Frame
-from sov_seg.geometry import rotation_matrix
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Camera, Rig
+from sov_seg.core.classes import IGNORED
+from sov_seg.core.frames import Frame
+from sov_seg.core.geometry import rotation_matrix
 from sov_seg.recordings.recording import Truth
 from sov_seg.stereo.rectification import rectify
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import OBSTACLES, Standard
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import OBSTACLES, Standard
 
 _RANGE_M = 12.0
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import GROUND, OBSTACLES, ClassSet
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import GROUND, OBSTACLES, ClassSet
 
 _CONFIDENCE_BINS = 15
 

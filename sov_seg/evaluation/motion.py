@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.geometry import angle_deg, inverse, rotation_vector
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import angle_deg, inverse, rotation_vector
 from sov_seg.ground.motion import Motion
 from sov_seg.recordings.recording import Truth
 

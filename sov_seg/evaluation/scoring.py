@@ -7,16 +7,16 @@ import cv2
 from tqdm import tqdm
 
 from sov_seg.config import Config
-from sov_seg.errors import InputError
+from sov_seg.core.errors import InputError
+from sov_seg.core.timeline import Timeline
 from sov_seg.evaluation.disparity import DisparityScore
 from sov_seg.evaluation.disturbance import disturbed
 from sov_seg.evaluation.free_space import FreeScore
 from sov_seg.evaluation.labels import LabelScore
 from sov_seg.evaluation.motion import MotionScore
-from sov_seg.model import Model
+from sov_seg.model.file import Model
 from sov_seg.pipeline import Pipeline
 from sov_seg.recordings.recording import Recording
-from sov_seg.timeline import Timeline
 
 
 def evaluate(

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 import onnxruntime
 
-from sov_seg.arrays import Array
-from sov_seg.classes import Standard
-from sov_seg.errors import InputError
-from sov_seg.kernels import kernel
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import Standard
+from sov_seg.core.errors import InputError
 
 _MAX_PIXELS = 140_000
 _SIDE_MULTIPLE = 32

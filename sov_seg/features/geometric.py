@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import transform
 from sov_seg.features.graph import neighbour_means, neighbour_sums
 from sov_seg.features.protrusion import protrusions
 from sov_seg.fusion.fused import Fused
-from sov_seg.geometry import transform
 from sov_seg.ground.motion import Support
-from sov_seg.kernels import kernel
 
 MIN_POINTS = 5
 _DISPARITY_ERROR_PX = 0.25

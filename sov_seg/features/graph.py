@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import kernel
-from sov_seg.lanes import FLOATS, convert, load, load_within, store
+from sov_seg.compute.kernels import kernel
+from sov_seg.compute.simd import FLOATS, convert, load, load_within, store
+from sov_seg.core.arrays import Array
 
 _MAX_NEIGHBOURS = 24
 

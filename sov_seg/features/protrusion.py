@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import inline, kernel
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.core.arrays import Array
 
 _REACH_M = 0.7
 _PROBES = 4

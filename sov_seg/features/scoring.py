@@ -6,12 +6,12 @@ from concurrent.futures import Future
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.compute.kernels import in_background, kernel
+from sov_seg.compute.simd import FLOATS, load_within, store_within
+from sov_seg.core.arrays import Array
 from sov_seg.features.appearance import AppearanceNetwork
 from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.warping import source_pixels
-from sov_seg.kernels import kernel, meanwhile
-from sov_seg.lanes import FLOATS, load_within, store_within
 
 
 class Scorer:
@@ -28,7 +28,7 @@ class Scorer:
         """Gives the network a head start on a frame's working image, if it is due. Changes no result."""
         # After a dark or a skipped frame, the next is unlikely to ask for its scores either.
         wanted, self._in_use = self._in_use and self._is_due(stamp_ns), False
-        self._early = {stamp_ns: meanwhile(self._run, image)} if wanted else {}
+        self._early = {stamp_ns: in_background(self._run, image)} if wanted else {}
 
     def start(self, fused: Fused) -> Callable[[], Array]:
         """Returns what waits for the scores: (h, w, standard classes) uint8."""
@@ -39,7 +39,7 @@ class Scorer:
             tracked = fused.motion.track == before.motion.track
             if tracked and (source := source_pixels(fused, before)) is not None:
                 return lambda: _gather(scores.result(), source)
-        running = self._early.pop(fused.stamp_ns, None) or meanwhile(self._run, fused.image)
+        running = self._early.pop(fused.stamp_ns, None) or in_background(self._run, fused.image)
         self._last = fused, running
         return running.result
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import kernel
-from sov_seg.lanes import (
+from sov_seg.compute.kernels import kernel
+from sov_seg.compute.regions import connected_regions
+from sov_seg.compute.simd import (
     HIGHEST,
     LANES,
     distance,
@@ -16,7 +16,7 @@ from sov_seg.lanes import (
     minimum,
     where_less,
 )
-from sov_seg.regions import connected_regions
+from sov_seg.core.arrays import Array
 
 _ITERATIONS = 4
 # Three squared differences of this size and the spatial term still fit a lane.

@@ -3,18 +3,18 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import Standard
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import Standard
+from sov_seg.core.stage import Stage
+from sov_seg.core.table import Table
 from sov_seg.features.geometric import geometric_features
 from sov_seg.features.graph import adjacency, neighbour_means, pooled_means
-from sov_seg.features.names import NEIGHBOUR_SCORES, SCORES
 from sov_seg.features.parameters import FeatureParameters
 from sov_seg.features.scoring import Scorer
 from sov_seg.features.slic import slic
 from sov_seg.features.superpixels import Superpixels
 from sov_seg.fusion.fused import Fused
-from sov_seg.stage import Stage
-from sov_seg.table import Table
+from sov_seg.model.feature_names import NEIGHBOUR_SCORES, SCORES
 
 _NO_SCORES = np.zeros((1, 1, len(Standard)), np.uint8)
 # Rectification leaves corners that no pixel reaches, and they are exactly black.
@@ -25,7 +25,6 @@ class Features(Stage):
     """`network` is the model's appearance network, or empty."""
 
     def __init__(self, parameters: FeatureParameters, network: bytes) -> None:
-        super().__init__()
         self._parameters = parameters
         self.scorer = Scorer(network, parameters.network_interval_s) if network else None
 

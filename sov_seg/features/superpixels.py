@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from sov_seg.arrays import Array
+from sov_seg.core.arrays import Array
+from sov_seg.core.table import Table
 from sov_seg.fusion.policy import Policy
-from sov_seg.table import Table
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ remembered, thinned to one per voxel.
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Pinhole
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Pinhole
+from sov_seg.core.geometry import inverse
 from sov_seg.fusion.parameters import FusionParameters
-from sov_seg.geometry import inverse
-from sov_seg.kernels import inline, kernel
 
 # A point's columns. HITS counts frames in which it was measured, VIEWS those in which it was in view.
 X, Y, Z, HITS, VIEWS, COLOUR = range(6)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from sov_seg.core.parameters import Parameters, parameter
 from sov_seg.fusion.policy import POLICY_NAMES
-from sov_seg.parameters import Parameters, parameter
 
 
 @dataclass(frozen=True)

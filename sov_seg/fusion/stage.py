@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.conditions import Condition
+from sov_seg.core.arrays import Array
+from sov_seg.core.conditions import Condition
+from sov_seg.core.stage import Stage
+from sov_seg.core.timeline import Timeline
 from sov_seg.fusion.cloud import Cloud
 from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.parameters import FusionParameters
 from sov_seg.fusion.policy import Policy
 from sov_seg.ground.motion import Motion
-from sov_seg.stage import Stage
 from sov_seg.stereo.view import View, is_blank, is_dark, shrink, shrink_disparity
-from sov_seg.timeline import Timeline
 
 _SLOW_M_S = 0.2
 _STILL_SHARE = 0.01
@@ -21,7 +21,6 @@ _NO_DEPTH_SHARE = 0.95
 
 class Fusion(Stage):
     def __init__(self, parameters: FusionParameters) -> None:
-        super().__init__()
         self._parameters = parameters
         self._timeline = Timeline()
         self.reset()
@@ -55,7 +54,7 @@ class Fusion(Stage):
         )
         if not skipped:
             self._unlabelled_s = 0.0
-        self.findings = (
+        findings = (
             {Condition.OVERLOADED: f"labelling is at level {policy.name.lower()}"} if policy else {}
         )
         dark = is_dark(image) or (
@@ -71,4 +70,5 @@ class Fusion(Stage):
             dark,
             image,
             depth_m,
+            findings,
         )

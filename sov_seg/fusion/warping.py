@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.frames import to_grey
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.frames import to_grey
+from sov_seg.core.timeline import MAX_GAP_NS
 from sov_seg.fusion.fused import Fused
-from sov_seg.kernels import kernel
-from sov_seg.timeline import MAX_GAP_NS
 
 _MIN_FLOW_SIDE_PX = 64
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.frames import ImuSamples
-from sov_seg.geometry import rotation_matrix, rotation_vector, unit
-from sov_seg.timeline import MAX_GAP_NS
+from sov_seg.core.arrays import Array
+from sov_seg.core.frames import ImuSamples
+from sov_seg.core.geometry import rotation_matrix, rotation_vector, unit
+from sov_seg.core.timeline import MAX_GAP_NS
 
 # Several steps long, so that the accelerations of walking cancel.
 _AVERAGING_S = 2.0

@@ -1,11 +1,12 @@
 """What the ground stage hands on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
-from sov_seg.arrays import Array
-from sov_seg.geometry import inverse, wearer_from_camera
+from sov_seg.core.arrays import Array
+from sov_seg.core.conditions import Findings
+from sov_seg.core.geometry import inverse, wearer_from_camera
 
 
 class Support(IntEnum):
@@ -26,6 +27,7 @@ class Motion:
     up: Array  # (3,) the ground's normal in the camera's axes
     height_m: float
     support: Support
+    findings: Findings = field(default_factory=dict)
 
     @property
     def has_ground(self) -> bool:

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.geometry import rigid, rotation_matrix, transform
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import rigid, rotation_matrix, transform
 from sov_seg.stereo.view import View
 
 _CELLS, _MAX_CELL_PX = 200, 20

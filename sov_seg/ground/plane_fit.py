@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import kernel
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
 from sov_seg.stereo.view import View
 
 _SAMPLES = 5000

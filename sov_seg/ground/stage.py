@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.conditions import Condition
-from sov_seg.frames import ImuSamples
-from sov_seg.geometry import (
+from sov_seg.core.arrays import Array
+from sov_seg.core.conditions import Condition, Findings
+from sov_seg.core.frames import ImuSamples
+from sov_seg.core.geometry import (
     LEVEL_UP,
     angle_deg,
     inverse,
@@ -14,15 +14,15 @@ from sov_seg.geometry import (
     rotation_from_rpy,
     wearer_from_camera,
 )
+from sov_seg.core.stage import Stage
+from sov_seg.core.timeline import Timeline
 from sov_seg.ground.inertial import Inertial
 from sov_seg.ground.motion import Motion, Support
 from sov_seg.ground.odometry import Odometry
 from sov_seg.ground.parameters import GroundParameters
 from sov_seg.ground.plane_fit import up_and_height
 from sov_seg.ground.tracker import GroundTracker
-from sov_seg.stage import Stage
 from sov_seg.stereo.view import View
-from sov_seg.timeline import Timeline
 
 _VELOCITY_S = 0.3
 _FRAMES_TO_CONVICT_IMU = 5
@@ -30,7 +30,6 @@ _FRAMES_TO_CONVICT_IMU = 5
 
 class Ground(Stage):
     def __init__(self, parameters: GroundParameters) -> None:
-        super().__init__()
         self._parameters = parameters
         self._timeline = Timeline()
         angles_deg = parameters.imu_roll_deg, parameters.imu_pitch_deg, parameters.imu_yaw_deg
@@ -63,9 +62,7 @@ class Ground(Stage):
         last = self._last
         if step is None or last is None:
             self._tracked_s = 0.0
-            self._last = Motion(
-                self._restart(up, height_m), view.stamp_ns / 1e9, np.zeros(3), up, height_m, support
-            )
+            pose, track, velocity = self._restart(up, height_m), view.stamp_ns / 1e9, np.zeros(3)
         else:
             pose = last.odom_from_camera @ inverse(step)
             self._tracked_s += elapsed_s
@@ -73,8 +70,9 @@ class Ground(Stage):
             velocity = last.velocity_m_s + change * min(
                 elapsed_s / min(self._tracked_s, _VELOCITY_S), 1
             )
-            self._last = Motion(pose, last.track, velocity, up, height_m, support)
-        self._report(lost=step is None and last is not None)
+            track = last.track
+        findings = self._findings(lost=step is None and last is not None)
+        self._last = Motion(pose, track, velocity, up, height_m, support, findings)
         return self._last
 
     def _ground(self) -> tuple[Array, float, Support]:
@@ -115,18 +113,19 @@ class Ground(Stage):
                     f"the IMU's gravity is {angle_deg(-plane, gravity_up):.0f}° from the ground in the images"
                 )
 
-    def _report(self, lost: bool) -> None:
-        self.findings = {}
+    def _findings(self, lost: bool) -> Findings:
+        findings = {}
         if self._tracker.plane is None:
             height_m = self._tracker.standing_height_m
-            self.findings[Condition.NO_GROUND] = (
+            findings[Condition.NO_GROUND] = (
                 f"no level surface is seen about {height_m:.2f} m below the camera"
             )
         if lost:
-            self.findings[Condition.TRACKING_LOST] = (
+            findings[Condition.TRACKING_LOST] = (
                 "too few corners could be followed; history is cleared"
             )
         if self._inertial.fault:
-            self.findings[Condition.IMU_REJECTED] = self._inertial.fault
+            findings[Condition.IMU_REJECTED] = self._inertial.fault
         elif self._inertial.silent:
-            self.findings[Condition.NO_IMU] = "the ground comes from vision alone"
+            findings[Condition.NO_IMU] = "the ground comes from vision alone"
+        return findings

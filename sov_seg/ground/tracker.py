@@ -5,8 +5,8 @@ from statistics import median
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.geometry import angle_deg
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import angle_deg
 from sov_seg.ground.parameters import GroundParameters
 from sov_seg.ground.plane_fit import Samples, up_and_height
 from sov_seg.stereo.view import View

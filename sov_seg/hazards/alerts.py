@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sov_seg.core.table import Table
 from sov_seg.hazards.corridor import DOWNWARD, Sighting, time_to_contact_s
 from sov_seg.hazards.planar import Course, Stride
 from sov_seg.hazards.results import HAZARD_COLUMNS, Kind
-from sov_seg.table import Table
 
 # What is low or small is near the limit of the depth, and must stay put for a while to be believed.
 _PLAIN_FRAMES = 2

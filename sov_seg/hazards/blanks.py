@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.core.arrays import Array
 from sov_seg.hazards.memory import ID, LOW
 from sov_seg.hazards.panorama import BEARING_STEP_RAD, Panorama
 from sov_seg.hazards.results import Kind
 from sov_seg.hazards.terrain import WALKABLE, Terrain
-from sov_seg.kernels import inline, kernel
 
 # At least this much must be in view. It is also the height that is reported.
 _HEIGHT_M = 1.2

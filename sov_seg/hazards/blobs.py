@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.compute.kernels import kernel
+from sov_seg.compute.regions import find_root
+from sov_seg.core.arrays import Array
 from sov_seg.hazards.panorama import BEARING_STEP_RAD, ELEVATION_STEP_RAD, Panorama
 from sov_seg.hazards.terrain import OBSTACLE, Terrain
-from sov_seg.kernels import kernel
-from sov_seg.regions import find_root
 
 SAMPLES = 12
 _MIN_CELLS = 24

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
 from sov_seg.hazards.results import Kind
-from sov_seg.kernels import kernel
 
 MAX_SLOPE = 0.1
 MAX_STEP_M = 0.26

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.core.arrays import Array
 from sov_seg.hazards.planar import Course
 from sov_seg.hazards.tracks import Track
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.core.arrays import Array
 from sov_seg.hazards.memory import HIGH, ID, KIND, LOW
 from sov_seg.hazards.parameters import HazardParameters
 from sov_seg.hazards.planar import Course

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.core.arrays import Array
 from sov_seg.hazards.panorama import BEARING_STEP_RAD, ELEVATION_STEP_RAD, Panorama
 from sov_seg.hazards.planar import Stride
 from sov_seg.hazards.results import SCAN_BEARINGS_RAD, SCAN_STEP_RAD, FreeSpace
 from sov_seg.hazards.terrain import GROUND, WALKABLE, Terrain
-from sov_seg.kernels import inline, kernel
 from sov_seg.stereo.view import View
 
 _CELL_M = 0.1

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.geometry import inverse, transform
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import inverse, transform
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.planar import Stride
 from sov_seg.hazards.results import Kind
-from sov_seg.kernels import kernel
 from sov_seg.stereo.view import View
 
 # Columns of a mark: one place on the near side of a hazard. For an edge, HIGH is its signed height.

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED, ClassSet, Standard
-from sov_seg.geometry import inverse, transform
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import UNDECIDED, ClassSet, Standard
+from sov_seg.core.geometry import inverse, transform
+from sov_seg.core.labelling import Labelling
+from sov_seg.core.timeline import MAX_GAP_NS
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.planar import turning
-from sov_seg.smoothing.labelling import Labelling
 from sov_seg.stereo.view import View
-from sov_seg.timeline import MAX_GAP_NS
 
 _SPACING_M = 0.1
 _PAVEMENT_M, _ROAD_M = 0.4, 1.2

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.compute.simd import FLOATS, load, maximum, splat, store, where_less
+from sov_seg.core.arrays import Array
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.planar import Stride
-from sov_seg.kernels import inline, kernel
-from sov_seg.lanes import FLOATS, load, maximum, splat, store, where_less
 from sov_seg.stereo.view import ERROR_STEP, View
 
 BEARING_STEP_RAD = float(np.radians(0.5))

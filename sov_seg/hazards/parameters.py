@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sov_seg.parameters import Parameters, parameter
+from sov_seg.core.parameters import Parameters, parameter
 
 
 @dataclass(frozen=True)

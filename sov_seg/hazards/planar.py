@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.geometry import inverse
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import inverse
 from sov_seg.ground.motion import Motion
 
 

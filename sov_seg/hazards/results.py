@@ -1,12 +1,13 @@
 """What the hazards stage publishes. Places are in the wearer frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.table import Table
+from sov_seg.core.arrays import Array
+from sov_seg.core.conditions import Findings
+from sov_seg.core.table import Table
 
 
 class Kind(IntEnum):
@@ -60,6 +61,7 @@ class Surroundings:
     hazards: Table  # most urgent first
     free_space: FreeSpace
     course_rad: float  # the direction of walking, against the head's heading
+    findings: Findings = field(default_factory=dict)
 
 
 def hazard_records(hazards: Table) -> list[dict[str, object]]:

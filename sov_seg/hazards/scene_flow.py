@@ -6,8 +6,8 @@ Following points of its surface, not its centre, keeps a wall that slides out of
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.geometry import transform
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import transform
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.blobs import SAMPLES, Blob
 from sov_seg.stereo.view import View

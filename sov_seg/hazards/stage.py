@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.core.arrays import Array
+from sov_seg.core.stage import Stage
+from sov_seg.core.table import Table
+from sov_seg.core.timeline import Timeline
 from sov_seg.ground.motion import Motion, Support
 from sov_seg.hazards.alerts import Alerts
 from sov_seg.hazards.blanks import with_blanks
@@ -25,10 +28,7 @@ from sov_seg.hazards.results import BODY, FOOT, HEAD, OBJECT_COLUMNS, Kind, Surr
 from sov_seg.hazards.scene_flow import SceneFlow
 from sov_seg.hazards.terrain import Terrain, read_terrain, without_ground
 from sov_seg.hazards.tracks import Track, Tracker
-from sov_seg.stage import Stage
 from sov_seg.stereo.view import View
-from sov_seg.table import Table
-from sov_seg.timeline import Timeline
 
 _KNEE_M = 0.5
 _HEAD_BELOW_CROWN_M = 0.35
@@ -38,7 +38,6 @@ _GUESSED_RANGE_M, _GUESSED_HEIGHT_M = 1.5, 1.1
 
 class Hazards(Stage):
     def __init__(self, parameters: HazardParameters) -> None:
-        super().__init__()
         self._parameters = parameters
         self._timeline = Timeline()
         self._tracker = Tracker()

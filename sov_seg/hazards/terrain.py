@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.core.arrays import Array
 from sov_seg.hazards.breaks import (
     LANDING_M,
     MAX_SLOPE,
@@ -20,7 +21,6 @@ from sov_seg.hazards.breaks import (
 )
 from sov_seg.hazards.panorama import Panorama
 from sov_seg.hazards.results import Kind
-from sov_seg.kernels import inline, kernel
 
 # What a cell is. WALKABLE is ground that is reached without a break; GROUND lies beyond one.
 UNKNOWN, WALKABLE, GROUND, STRUCTURE, OBSTACLE = range(5)

@@ -6,11 +6,11 @@ from itertools import count
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import UNDECIDED
 from sov_seg.hazards.blobs import Blob
 from sov_seg.hazards.planar import Course, Stride
-from sov_seg.kernels import kernel
 
 _MAX_GAP_M = 0.4
 _FORGET_S = 2.0

@@ -10,7 +10,7 @@ from typing import Any
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from sov_seg.errors import InputError
+from sov_seg.core.errors import InputError
 from sov_seg.recordings.cut_bags import ROS1_MAGIC, CutMcap, CutRos1, CutSqlite
 from sov_seg.recordings.recording import in_natural_order
 

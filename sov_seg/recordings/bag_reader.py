@@ -7,16 +7,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sov_seg.errors import InputError
-from sov_seg.frames import Frame, ImuSamples
-from sov_seg.recordings.assembly import Assembler, ContextBuffer, ImuBuffer, Shot
+from sov_seg.core.errors import InputError
+from sov_seg.core.frames import Frame, ImuSamples
 from sov_seg.recordings.bag_files import BagFiles
-from sov_seg.recordings.bag_topics import BagTopics, find_topics
-from sov_seg.recordings.calibration import Calibration
-from sov_seg.recordings.pairing import Pairer, PairingLog
 from sov_seg.recordings.recording import Entry, Recording
-from sov_seg.recordings.sensor_messages import decode_imu, stamp_ns
 from sov_seg.recordings.truth_folder import read_truth
+from sov_seg.sensors.assembly import Assembler, ContextBuffer, Shot
+from sov_seg.sensors.calibration import Calibration
+from sov_seg.sensors.decoding import decode_imu, stamp_ns
+from sov_seg.sensors.imu_buffer import ImuBuffer
+from sov_seg.sensors.pairing import Pairer, PairingLog
+from sov_seg.sensors.topics import BagTopics, find_topics
 
 _QUEUE = 30
 

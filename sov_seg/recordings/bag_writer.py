@@ -7,8 +7,8 @@ from typing import Any
 
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from sov_seg.errors import InputError
-from sov_seg.frames import Frame
+from sov_seg.core.errors import InputError
+from sov_seg.core.frames import Frame
 from sov_seg.recordings.serialising import Serialised, serialise, typestore
 
 # Humble cannot parse the QoS of version 9, and Jazzy reads both.

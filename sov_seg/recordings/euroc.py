@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from sov_seg.errors import InputError
-from sov_seg.files import read_text
-from sov_seg.frames import ImuSamples
-from sov_seg.recordings.calibration import Calibration
+from sov_seg.core.errors import InputError
+from sov_seg.core.files import read_text
+from sov_seg.core.frames import ImuSamples
 from sov_seg.recordings.image_files import stereo_entries
 from sov_seg.recordings.recording import Recording, images_in, of_entries
-from sov_seg.recordings.sensor_messages import rectified_from_imu
+from sov_seg.sensors.calibration import Calibration
+from sov_seg.sensors.decoding import rectified_from_imu
 
 
 def open_euroc(folder: Path, calibration: Calibration | None) -> Recording:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from sov_seg.errors import InputError
-from sov_seg.recordings.calibration import Calibration
+from sov_seg.core.errors import InputError
 from sov_seg.recordings.image_files import load_frame
 from sov_seg.recordings.label_images import CAMVID, read_ids, read_plain_labels
 from sov_seg.recordings.recording import Entry, Recording, Truth, images_in, of_entries, stamp_of
+from sov_seg.sensors.calibration import Calibration
 
 
 def open_folder(folder: Path, calibration: Calibration | None, fps: float | None) -> Recording:

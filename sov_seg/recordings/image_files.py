@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Camera, Rig
-from sov_seg.errors import InputError
-from sov_seg.files import read_image, read_text
-from sov_seg.frames import Frame, ImuSamples
-from sov_seg.recordings.calibration import Calibration
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Camera, Rig
+from sov_seg.core.errors import InputError
+from sov_seg.core.files import read_image, read_text
+from sov_seg.core.frames import Frame, ImuSamples
+from sov_seg.core.timeline import MAX_GAP_NS
 from sov_seg.recordings.recording import Entry, images_in
-from sov_seg.timeline import MAX_GAP_NS
+from sov_seg.sensors.calibration import Calibration
 
 
 def load_frame(

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sov_seg.errors import InputError
-from sov_seg.files import read_text
-from sov_seg.frames import ImuSamples
-from sov_seg.recordings.calibration import Calibration, read_kitti
+from sov_seg.core.errors import InputError
+from sov_seg.core.files import read_text
+from sov_seg.core.frames import ImuSamples
 from sov_seg.recordings.image_files import (
     load_frame,
     lookup,
@@ -19,6 +18,7 @@ from sov_seg.recordings.image_files import (
 from sov_seg.recordings.label_images import CITYSCAPES, read_ids
 from sov_seg.recordings.recording import Entry, Recording, Truth, images_in, of_entries, stamp_of
 from sov_seg.recordings.truth_folder import read_disparity
+from sov_seg.sensors.calibration import Calibration, read_kitti
 
 _RATE_HZ = 10
 

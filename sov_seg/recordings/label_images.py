@@ -5,10 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import IGNORED, Standard
-from sov_seg.errors import InputError
-from sov_seg.files import read_image
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import IGNORED, Standard
+from sov_seg.core.errors import InputError
+from sov_seg.core.files import read_image
 from sov_seg.recordings.recording import Truth
 
 CITYSCAPES = {

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from sov_seg.errors import InputError
+from sov_seg.core.errors import InputError
 from sov_seg.recordings import kitti
 from sov_seg.recordings.bag_files import storage_files
 from sov_seg.recordings.bag_reader import open_bag
-from sov_seg.recordings.calibration import Calibration
 from sov_seg.recordings.euroc import open_euroc
 from sov_seg.recordings.folders import open_folder
 from sov_seg.recordings.recording import Recording, images_in
 from sov_seg.recordings.sevenscenes import open_sevenscenes
 from sov_seg.recordings.video import VIDEO_SUFFIXES, open_video
+from sov_seg.sensors.calibration import Calibration
 
 
 def open_recording(

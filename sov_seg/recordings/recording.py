@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import IGNORED, ClassSet, Standard
-from sov_seg.errors import InputError
-from sov_seg.frames import Frame
-from sov_seg.timeline import STILL_INTERVAL_NS
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import IGNORED, ClassSet, Standard
+from sov_seg.core.errors import InputError
+from sov_seg.core.frames import Frame
+from sov_seg.core.timeline import STILL_INTERVAL_NS
 
 _IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp"}
 

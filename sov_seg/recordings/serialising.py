@@ -9,10 +9,10 @@ import numpy as np
 from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Camera
-from sov_seg.frames import Frame
-from sov_seg.recordings.sensor_messages import CAMERA_FRAME, depth_in_metres, nanoseconds
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Camera
+from sov_seg.core.frames import Frame
+from sov_seg.sensors.decoding import CAMERA_FRAME, depth_in_metres, nanoseconds
 
 
 class Serialised(NamedTuple):

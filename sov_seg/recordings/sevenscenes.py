@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sov_seg.camera import Camera, Rig
-from sov_seg.files import read_image
-from sov_seg.frames import DepthImage, Frame
+from sov_seg.core.camera import Camera, Rig
+from sov_seg.core.files import read_image
+from sov_seg.core.frames import DepthImage, Frame
 from sov_seg.recordings.image_files import read_rows
 from sov_seg.recordings.recording import Entry, Recording, Truth, images_in, of_entries, stamp_of
 

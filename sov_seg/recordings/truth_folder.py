@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.files import read_image, read_text, write_image
+from sov_seg.core.arrays import Array
+from sov_seg.core.files import read_image, read_text, write_image
 from sov_seg.recordings.recording import Truth
 
 

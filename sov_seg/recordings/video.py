@@ -6,12 +6,12 @@ from pathlib import Path
 
 import cv2
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Camera, Rig
-from sov_seg.errors import InputError
-from sov_seg.frames import Frame
-from sov_seg.recordings.calibration import Calibration
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Camera, Rig
+from sov_seg.core.errors import InputError
+from sov_seg.core.frames import Frame
 from sov_seg.recordings.recording import Entry, Recording, stamp_of
+from sov_seg.sensors.calibration import Calibration
 
 VIDEO_SUFFIXES = {".mp4", ".mov", ".avi", ".mkv", ".webm", ".m4v"}
 

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import ClassSet
-from sov_seg.geometry import inverse, transform
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import ClassSet
+from sov_seg.core.geometry import inverse, transform
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.parameters import HazardParameters
 from sov_seg.hazards.planar import turning

@@ -11,17 +11,17 @@ import cv2
 import jinja2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import ClassSet
-from sov_seg.conditions import Condition, Level, describe, in_order, worst_level
 from sov_seg.config import Config
-from sov_seg.errors import InputError
-from sov_seg.files import write_image
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import ClassSet
+from sov_seg.core.conditions import Condition, Level, describe, in_order, worst_level
+from sov_seg.core.errors import InputError
+from sov_seg.core.files import write_image
+from sov_seg.core.timeline import MAX_GAP_NS
 from sov_seg.hazards.results import Kind, hazard_records
+from sov_seg.pipeline import Result
 from sov_seg.recordings.truth_folder import encode_disparity
 from sov_seg.report.overlay import draw_disparity, draw_overlay
-from sov_seg.result import Result
-from sov_seg.timeline import MAX_GAP_NS
 
 _OURS = (
     "labels",

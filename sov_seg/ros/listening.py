@@ -9,8 +9,8 @@ from pathlib import Path
 import rclpy
 
 from sov_seg.doctor.finding import Finding, check
+from sov_seg.ros.launcher.transport import PROFILE_REMEDY
 from sov_seg.ros.nodes.recorder import Recorder
-from sov_seg.ros.transport import PROFILE_REMEDY
 
 _SHARED_MEMORY_MB = 512
 

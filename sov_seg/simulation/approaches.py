@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sov_seg.classes import Standard
+from sov_seg.core.classes import Standard
 from sov_seg.hazards.results import Kind
 from sov_seg.simulation import things
 from sov_seg.simulation.gait import Gait

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sov_seg.classes import Standard
+from sov_seg.core.classes import Standard
 from sov_seg.simulation import things
 from sov_seg.simulation.gait import Gait
 from sov_seg.simulation.headset import Headset

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.geometry import BODY_FROM_OPTICAL, rigid, rotation_from_rpy, rotation_vector
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import BODY_FROM_OPTICAL, rigid, rotation_from_rpy, rotation_vector
 
 GRAVITY_M_S2 = 9.81
 _STEP_HZ = 1.8

@@ -6,11 +6,11 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Camera, Rig, numbers
-from sov_seg.classes import Standard
-from sov_seg.frames import to_grey
-from sov_seg.geometry import rigid, rotation_matrix
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Camera, Rig, numbers
+from sov_seg.core.classes import Standard
+from sov_seg.core.frames import to_grey
+from sov_seg.core.geometry import rigid, rotation_matrix
 
 DEPTH_RANGE_M = (0.4, 3.5)
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import in_parallel, inline, kernel
+from sov_seg.compute.kernels import in_parallel, inline, kernel
+from sov_seg.core.arrays import Array
 from sov_seg.simulation.scene import Solids
 
 NOTHING = -1

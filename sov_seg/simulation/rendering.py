@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.frames import to_grey
+from sov_seg.core.arrays import Array
+from sov_seg.core.frames import to_grey
 from sov_seg.simulation.raycast import TILE_PX, cast
 from sov_seg.simulation.scene import Light, Solids
 from sov_seg.simulation.shading import shade

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import Standard
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import Standard
 from sov_seg.simulation.textures import Surface
 
 Triple = tuple[float, float, float]

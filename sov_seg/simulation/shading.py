@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import Standard
-from sov_seg.kernels import in_parallel, inline, kernel
+from sov_seg.compute.kernels import in_parallel, inline, kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import Standard
 from sov_seg.simulation.raycast import NOTHING, Hits
 from sov_seg.simulation.scene import SHADOW_CELL_M, Light, Shape, Solids
 from sov_seg.simulation.textures import LEVELS, SIZE, TILE_M, Surface, texture_atlas

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sov_seg.classes import Standard
+from sov_seg.core.classes import Standard
 from sov_seg.simulation import things
 from sov_seg.simulation.scene import Scene
 from sov_seg.simulation.textures import Surface

@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.core.arrays import Array
 
 SIZE = 512
 LEVELS = 9

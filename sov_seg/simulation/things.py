@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from sov_seg.classes import Standard
-from sov_seg.geometry import rotation_matrix, rotation_vector
+from sov_seg.core.classes import Standard
+from sov_seg.core.geometry import rotation_matrix, rotation_vector
 from sov_seg.simulation.scene import Shape, Solid, Triple
 from sov_seg.simulation.textures import Surface
 

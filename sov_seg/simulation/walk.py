@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Camera
-from sov_seg.classes import Standard
-from sov_seg.frames import BandImage, Context, DepthImage, Frame, ImuSamples
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Camera
+from sov_seg.core.classes import Standard
+from sov_seg.core.frames import BandImage, Context, DepthImage, Frame, ImuSamples
 from sov_seg.recordings.recording import Entry, Recording, Truth
 from sov_seg.simulation.gait import Gait
 from sov_seg.simulation.headset import Headset, in_band, measure_depth, rays_of, rectified_from

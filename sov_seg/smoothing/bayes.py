@@ -7,9 +7,8 @@ equation 4. Vote shares are the values between. Independent reports multiply the
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import inline, kernel
-from sov_seg.lanes import (
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.compute.simd import (
     FLOATS,
     highest,
     lane_numbers,
@@ -21,6 +20,7 @@ from sov_seg.lanes import (
     total,
     where_less,
 )
+from sov_seg.core.arrays import Array
 
 # Keeps every report, and every history, open to correction.
 MIN_ERROR = 0.005

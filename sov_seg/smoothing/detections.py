@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.frames import Context, to_grey
+from sov_seg.core.arrays import Array
+from sov_seg.core.frames import Context, to_grey
 from sov_seg.fusion.fused import Fused
 from sov_seg.smoothing.detectors import detect_road, detect_sky, detect_vegetation
 from sov_seg.smoothing.parameters import SmoothingParameters

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import Standard
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import Standard
 from sov_seg.smoothing.graph_segmentation import segment_by_graph
 
 # What each detector claims. "other" is whatever none of the three detects.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED
-from sov_seg.kernels import inline, kernel
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import UNDECIDED
 
 # The pixel's own label wins ties.
 _OWN_LEAD = 0.1

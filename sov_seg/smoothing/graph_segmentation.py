@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import kernel
-from sov_seg.regions import find_root
+from sov_seg.compute.kernels import kernel
+from sov_seg.compute.regions import find_root
+from sov_seg.core.arrays import Array
 
 
 def segment_by_graph(image: Array, scale: float) -> Array:

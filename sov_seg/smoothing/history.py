@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import GROUND, OBSTACLES, THIN, ClassSet
-from sov_seg.kernels import kernel
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import GROUND, OBSTACLES, THIN, ClassSet
 
 # A pixel whose grey level changed by more than this shows something else now.
 _MAX_CHANGE_LEVELS = 45

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Pinhole
-from sov_seg.errors import InputError
-from sov_seg.files import read_yaml
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Pinhole
+from sov_seg.core.errors import InputError
+from sov_seg.core.files import read_yaml
+from sov_seg.core.parameters import refuse_unknown
 from sov_seg.ground.motion import Motion, Support
-from sov_seg.kernels import kernel
-from sov_seg.parameters import refuse_unknown
+from sov_seg.model.file import ELEVATION_BINS
 
-# Equal steps of the sine of the elevation. One more row serves when gravity is unknown.
-ELEVATION_BINS = 64
 _METRES_PER_DEGREE = 111_200
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.errors import InputError
-from sov_seg.files import read_yaml
-from sov_seg.parameters import refuse_unknown
+from sov_seg.core.arrays import Array
+from sov_seg.core.errors import InputError
+from sov_seg.core.files import read_yaml
+from sov_seg.core.parameters import refuse_unknown
 
 CAMERAS = ("nir", "polarisation")
 _MIN_MATCHES = 15

@@ -6,27 +6,27 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import UNDECIDED, ClassSet
-from sov_seg.conditions import Condition
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import UNDECIDED, ClassSet
+from sov_seg.core.conditions import Condition
+from sov_seg.core.errors import InputError
+from sov_seg.core.frames import Context, to_grey
+from sov_seg.core.labelling import Labelling
+from sov_seg.core.parameters import refuse_unknown
+from sov_seg.core.stage import Stage
 from sov_seg.correction.confirmed import keep_confirmed
 from sov_seg.correction.corrected import Corrected
-from sov_seg.errors import InputError
-from sov_seg.frames import Context, to_grey
 from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.warping import source_pixels
-from sov_seg.kernels import kernel
-from sov_seg.model import Model
-from sov_seg.parameters import refuse_unknown
+from sov_seg.model.file import Model
 from sov_seg.smoothing.bayes import MIN_ERROR, likelihoods, update
 from sov_seg.smoothing.detections import Detection, Detectors
 from sov_seg.smoothing.detectors import DETECTS
 from sov_seg.smoothing.enlarging import enlarge
 from sov_seg.smoothing.history import hold, switching_odds, unchanged
-from sov_seg.smoothing.labelling import Labelling
 from sov_seg.smoothing.parameters import SmoothingParameters
 from sov_seg.smoothing.priors import elevation_bins, read_zones
-from sov_seg.stage import Stage
 
 # What the posterior must reach to decide a pixel that the classifier left undecided.
 _DECISIVE = 0.6
@@ -34,7 +34,6 @@ _DECISIVE = 0.6
 
 class Smoothing(Stage):
     def __init__(self, parameters: SmoothingParameters, model: Model) -> None:
-        super().__init__()
         self._parameters, self.model = parameters, model
         scenes = list(model.priors)
         self._default_scene = self.scene = parameters.scene or scenes[0]
@@ -53,9 +52,9 @@ class Smoothing(Stage):
 
     def process(self, fused: Fused, corrected: Corrected, context: Context) -> Labelling:
         detections = self._detectors.detect(fused, context)
-        self.findings = {}
+        findings = {}
         if cameras := self._detectors.unregistered:
-            self.findings[Condition.UNREGISTERED] = (
+            findings[Condition.UNREGISTERED] = (
                 f"too few features match for {' and '.join(cameras)}; give smoothing.control_points"
             )
         zones = (
@@ -72,7 +71,8 @@ class Smoothing(Stage):
         )
         confidence = cv2.LUT(share, model.calibration)
         return Labelling(
-            *enlarge(labels, confidence, posterior, columns, fused.step, full.height, full.width)
+            *enlarge(labels, confidence, posterior, columns, fused.step, full.height, full.width),
+            fused.findings | findings,
         )
 
     def fuse(

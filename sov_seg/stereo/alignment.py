@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.core.arrays import Array
 
 _PATCH_RADIUS_PX = 7
 _SEARCH_ROWS = 12

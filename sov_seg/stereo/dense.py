@@ -6,9 +6,8 @@ and those of the support points around it. The same costs give the right eye's b
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import in_parallel, inline, kernel
-from sov_seg.lanes import (
+from sov_seg.compute.kernels import in_parallel, inline, kernel
+from sov_seg.compute.simd import (
     HIGHEST,
     LANES,
     ahead,
@@ -25,6 +24,7 @@ from sov_seg.lanes import (
     where_equal,
     where_less,
 )
+from sov_seg.core.arrays import Array
 from sov_seg.stereo.descriptors import Descriptors
 from sov_seg.stereo.prior import interpolate_prior
 from sov_seg.stereo.support import GRID_PX, NONE

@@ -5,11 +5,11 @@ import math
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Pinhole, Rig
-from sov_seg.frames import DepthImage
-from sov_seg.geometry import rigid
-from sov_seg.kernels import kernel
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Pinhole, Rig
+from sov_seg.core.frames import DepthImage
+from sov_seg.core.geometry import rigid
 from sov_seg.stereo.rectification import rectify
 
 # Where "too near to measure" is put, so that it counts as an obstacle.

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import inline, kernel
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.core.arrays import Array
 
 # The most disparities that are compared at once, and so how far a search may overrun.
 SPAN = 128

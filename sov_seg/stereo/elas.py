@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.errors import InputError
-from sov_seg.kernels import kernel
+from sov_seg.compute.kernels import kernel
+from sov_seg.core.arrays import Array
+from sov_seg.core.errors import InputError
 from sov_seg.stereo.dense import SUBPIXELS, match_dense
 from sov_seg.stereo.descriptors import describe
 from sov_seg.stereo.support import NONE, match_support

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import inline, kernel
+from sov_seg.compute.kernels import inline, kernel
+from sov_seg.core.arrays import Array
 from sov_seg.stereo.support import GRID_PX, NONE
 
 _MAX_SKIPPED_CELLS = 8

@@ -5,9 +5,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.camera import IDENTITY, Camera, Pinhole
-from sov_seg.errors import InputError
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import IDENTITY, Camera, Pinhole
+from sov_seg.core.errors import InputError
 
 MIN_SIDE_PX, MAX_SIDE_PX = 32, 8192
 

@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.conditions import Condition
-from sov_seg.frames import Frame, to_grey
-from sov_seg.geometry import mounted
-from sov_seg.stage import Stage
+from sov_seg.core.arrays import Array
+from sov_seg.core.conditions import Condition, Findings
+from sov_seg.core.frames import Frame, to_grey
+from sov_seg.core.geometry import mounted
+from sov_seg.core.stage import Stage
+from sov_seg.core.timeline import Timeline
 from sov_seg.stereo.alignment import misalignment
 from sov_seg.stereo.depth_camera import TOO_NEAR_M, register_depth
 from sov_seg.stereo.elas import StereoMatcher
@@ -15,7 +16,6 @@ from sov_seg.stereo.parameters import StereoParameters
 from sov_seg.stereo.rectification import rectify
 from sov_seg.stereo.uncertainty import BEST_ERROR_PX, disparity_error
 from sov_seg.stereo.view import ERROR_STEP, View, is_blank, is_dark, shrink
-from sov_seg.timeline import Timeline
 
 _MIN_DEPTH_SHARE = 0.05
 # A structured-light camera fills most of its image only indoors. Two levels keep it from dithering.
@@ -25,7 +25,6 @@ _RECHECK_SOUND_S, _RECHECK_DOUBTFUL_S = 5.0, 0.5
 
 class Stereo(Stage):
     def __init__(self, parameters: StereoParameters) -> None:
-        super().__init__()
         self._parameters = parameters
         self._matcher = StereoMatcher(parameters.max_disparity)
         self._timeline = Timeline()
@@ -48,7 +47,6 @@ class Stereo(Stage):
         if elapsed_s is None:
             self.reset()
         self._next_check_s -= elapsed_s or 0
-        self.findings = {}
         grey = to_grey(left)
         dark = is_dark(grey)
         self.mode = self._choose_mode(frame, dark)
@@ -71,12 +69,15 @@ class Stereo(Stage):
                 np.isnan(measured) | (disparity > 1.25 * measured), disparity, measured
             )
 
+        findings = {}
+        if self._fault and not matched and not dark and self.mode != "depth":
+            findings[Condition.BAD_INPUT] = self._fault
         if left.ndim == 2 and not dark:
-            self.findings[Condition.GREY] = "the camera sends no colour"
+            findings[Condition.GREY] = "the camera sends no colour"
         if np.isfinite(disparity[::4, ::4]).mean() < _MIN_DEPTH_SHARE:
-            self._explain_missing_depth(frame, grey, dark)
+            findings |= self._explain_missing_depth(frame, grey, dark)
         image = left if left.ndim == 3 else cv2.cvtColor(left, cv2.COLOR_GRAY2BGR)
-        return View(frame.stamp_ns, camera, image, disparity, error_px, matched)
+        return View(frame.stamp_ns, camera, image, disparity, error_px, matched, findings)
 
     def _choose_mode(self, frame: Frame, dark: bool) -> str:
         if self._parameters.mode != "auto":
@@ -100,27 +101,19 @@ class Stereo(Stage):
             fault = misalignment(left, right, self._parameters.max_disparity)
             self._fault = self._fault if fault is None else fault
             self._next_check_s = _RECHECK_SOUND_S if fault == "" else _RECHECK_DOUBTFUL_S
-        if self._fault:
-            self.findings[Condition.BAD_INPUT] = self._fault
-            return None
-        return self._matcher.compute(left, right)
+        return None if self._fault else self._matcher.compute(left, right)
 
-    def _explain_missing_depth(self, frame: Frame, grey: Array, dark: bool) -> None:
+    def _explain_missing_depth(self, frame: Frame, grey: Array, dark: bool) -> Findings:
         if dark:
-            self.findings[Condition.DARK] = "too dark to see, or the lens is covered"
-        elif is_blank(grey):
-            self.findings[Condition.COVERED] = (
-                "the image is blank: a covered lens, glare or a plain wall"
-            )
-        elif self.mode == "depth":
-            self.findings[Condition.NO_DEPTH] = (
-                "the depth camera measures nothing; labels come from appearance alone"
-            )
+            return {Condition.DARK: "too dark to see, or the lens is covered"}
+        if is_blank(grey):
+            return {Condition.COVERED: "the image is blank: a covered lens, glare or a plain wall"}
+        if self.mode == "depth":
+            cause = "the depth camera measures nothing"
         elif frame.right is None:
-            self.findings[Condition.NO_DEPTH] = (
-                "there is no right image; labels come from appearance alone"
-            )
-        elif not self._fault:
-            self.findings[Condition.NO_DEPTH] = (
-                "the eyes do not match: blur, or one is covered; labels come from appearance alone"
-            )
+            cause = "there is no right image"
+        elif self._fault:
+            return {}
+        else:
+            cause = "the eyes do not match: blur, or one is covered"
+        return {Condition.NO_DEPTH: f"{cause}; labels come from appearance alone"}

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.kernels import in_parallel, inline, kernel
-from sov_seg.lanes import (
+from sov_seg.compute.kernels import in_parallel, inline, kernel
+from sov_seg.compute.simd import (
     HIGHEST,
     aligned,
     convert,
@@ -17,6 +16,7 @@ from sov_seg.lanes import (
     store,
     where_less,
 )
+from sov_seg.core.arrays import Array
 from sov_seg.stereo.descriptors import SPAN, Descriptors
 
 GRID_PX = 5

@@ -7,7 +7,7 @@ disparity, and the least error in the rectification moves its match a long way.
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
+from sov_seg.core.arrays import Array
 from sov_seg.stereo.view import ERROR_STEP, shrink
 
 # Fitted to the errors on simulated ground, as half their 95th percentile.

@@ -1,14 +1,15 @@
 """What the stereo stage hands on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.camera import Pinhole
-from sov_seg.frames import to_grey
+from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Pinhole
+from sov_seg.core.conditions import Findings
+from sov_seg.core.frames import to_grey
 
 ERROR_STEP = 4
 _TRACKING_PIXELS = 130_000
@@ -25,6 +26,7 @@ class View:
     disparity: Array  # (H, W) float32 pixels, NaN where there is none
     error_px: Array  # float32: the likely error of the disparity in each block of ERROR_STEP pixels
     matched: bool = True  # by two eyes. A depth camera alone sees nothing beyond its range
+    findings: Findings = field(default_factory=dict)
 
     @cached_property
     def for_tracking(self) -> tuple[Array, int]:

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import ClassSet
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import ClassSet
 from sov_seg.correction.corrected import Corrected
 from sov_seg.evaluation.labels import Confusion
-from sov_seg.model import Model
+from sov_seg.model.file import ELEVATION_BINS, Model
 from sov_seg.smoothing.detectors import DETECTS
 from sov_seg.smoothing.parameters import SmoothingParameters
-from sov_seg.smoothing.priors import ELEVATION_BINS, elevation_bins
+from sov_seg.smoothing.priors import elevation_bins
 from sov_seg.smoothing.stage import Smoothing
 from sov_seg.training.samples import Sample
 

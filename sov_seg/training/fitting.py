@@ -8,12 +8,10 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 from tqdm import tqdm
 
-from sov_seg.arrays import Array
-from sov_seg.classes import ClassSet
-from sov_seg.classifier.forest import Forest
-from sov_seg.classifier.layers import Layers
 from sov_seg.classifier.stage import Classifier
 from sov_seg.config import Config
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import ClassSet
 from sov_seg.correction.corrected import Corrected
 from sov_seg.correction.evidence import strongest
 from sov_seg.correction.object_forest import object_features
@@ -21,9 +19,11 @@ from sov_seg.correction.objects import Objects
 from sov_seg.correction.parameters import CorrectionParameters
 from sov_seg.correction.stage import Correction
 from sov_seg.evaluation.labels import Confusion
-from sov_seg.features.names import APPEARANCE, FEATURE_SETS
 from sov_seg.fusion.warping import continues
-from sov_seg.model import Model
+from sov_seg.model.feature_names import APPEARANCE, FEATURE_SETS
+from sov_seg.model.file import Model
+from sov_seg.model.forest import Forest
+from sov_seg.model.layers import Layers
 from sov_seg.training.balancing import balanced_rows
 from sov_seg.training.context import PAPER_WEIGHT, best_weights, detector_rates, learn_priors
 from sov_seg.training.forests import Growth, grow, grow_layers

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from sov_seg.arrays import Array
-from sov_seg.classes import ClassSet
-from sov_seg.classifier.forest import Forest
-from sov_seg.classifier.layers import Layers
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import ClassSet
+from sov_seg.model.forest import Forest
+from sov_seg.model.layers import Layers
 
 # Below every real value, so that a missing one goes left, as NaN does in `Forest`.
 _MISSING = -1e6

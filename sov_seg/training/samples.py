@@ -8,18 +8,17 @@ import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from sov_seg.arrays import Array
-from sov_seg.classes import IGNORED, ClassSet
 from sov_seg.config import Config
-from sov_seg.errors import InputError
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import IGNORED, ClassSet
+from sov_seg.core.errors import InputError
 from sov_seg.features.stage import Features
 from sov_seg.features.superpixels import Superpixels
 from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.stage import Fusion
-from sov_seg.ground.stage import Ground
 from sov_seg.recordings.recording import Recording
+from sov_seg.safety_path import SafetyPath
 from sov_seg.smoothing.detections import Detection, Detectors
-from sov_seg.stereo.stage import Stereo
 
 # A sample takes about 2 MB, so a long recording gives evenly spread runs of frames.
 MAX_FRAMES_PER_SOURCE = 600
@@ -75,7 +74,7 @@ def collect(
 
 
 def _collect(source: Source, classes: ClassSet, config: Config, network: bytes) -> list[Sample]:
-    stereo, ground, fusion = Stereo(config.stereo), Ground(config.ground), Fusion(config.fusion)
+    path, fusion = SafetyPath(config), Fusion(config.fusion)
     features = Features(config.features, network)
     detectors = Detectors(replace(config.smoothing, sky_detector=True))
     recording, samples = source.open(), []
@@ -83,8 +82,8 @@ def _collect(source: Source, classes: ClassSet, config: Config, network: bytes) 
     for index, (entry, frame) in enumerate(recording.read()):
         if index // _RUN_FRAMES % stride:
             continue
-        view = stereo.process(frame)
-        fused = fusion.process(view, ground.process(view, frame.imu))
+        view, motion = path.locate(frame)
+        fused = fusion.process(view, motion)
         if (labels := entry.truth().labels_in(classes)) is None:
             continue
         if labels.shape != view.disparity.shape:

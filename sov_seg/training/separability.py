@@ -7,8 +7,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.stats import mannwhitneyu
 
-from sov_seg.arrays import Array
-from sov_seg.classes import ClassSet
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import ClassSet
 
 # Classes stay apart once some feature ranks them correctly this far beyond chance (0 to 1).
 _SEPARABLE = 0.85

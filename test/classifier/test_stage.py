@@ -5,11 +5,11 @@ import pytest
 from scenes import superpixels
 from sklearn.ensemble import RandomForestClassifier
 
-from sov_seg.classes import ClassSet
-from sov_seg.classifier.forest import Forest
 from sov_seg.classifier.parameters import ClassifierParameters
 from sov_seg.classifier.stage import Classifier
-from sov_seg.model import Model
+from sov_seg.core.classes import ClassSet
+from sov_seg.model.file import Model
+from sov_seg.model.forest import Forest
 from sov_seg.training.forests import Growth, from_scikit_learn, grow, grow_layers
 
 PAPER = ClassSet.load("paper")

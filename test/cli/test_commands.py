@@ -13,8 +13,8 @@ from scenes import texture
 
 from sov_seg import Config, Pipeline, open_recording
 from sov_seg.cli.main import COMMANDS, main
-from sov_seg.files import write_image
-from sov_seg.model import Model
+from sov_seg.core.files import write_image
+from sov_seg.model.file import Model
 
 SOV_SEG = Path(sys.executable).parent / "sov-seg"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scenes import floor_and_wall, fused, superpixels
 
-from sov_seg.classes import ClassSet, Standard
+from sov_seg.core.classes import ClassSet, Standard
 from sov_seg.correction.confirmed import keep_confirmed
 from sov_seg.correction.graph_cut import cues, graph_cut
 from sov_seg.correction.majority_vote import majority_vote

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sov_seg.classes import ClassSet
+from sov_seg.core.classes import ClassSet
 from sov_seg.evaluation.disparity import DisparityScore
 from sov_seg.evaluation.labels import LabelScore
 

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from scenes import CAMERA, floor_and_wall, fused, motion
 
+from sov_seg.compute.regions import connected_regions
 from sov_seg.features.graph import adjacency
-from sov_seg.features.names import PAPER
 from sov_seg.features.parameters import FeatureParameters
 from sov_seg.features.slic import slic
 from sov_seg.features.stage import Features
 from sov_seg.ground.motion import Support
-from sov_seg.regions import connected_regions
+from sov_seg.model.feature_names import PAPER
 
 
 def features_at(frame, *pixels):

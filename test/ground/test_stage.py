@@ -5,24 +5,23 @@ import pytest
 from scenes import SMALL_HEADSET, yard
 
 from sov_seg import Config, open_recording
-from sov_seg.classes import Standard
-from sov_seg.conditions import Condition
+from sov_seg.core.classes import Standard
+from sov_seg.core.conditions import Condition
+from sov_seg.core.frames import ImuSamples
+from sov_seg.core.geometry import angle_deg, mounted
 from sov_seg.evaluation.motion import MotionScore
-from sov_seg.frames import ImuSamples
-from sov_seg.geometry import angle_deg, mounted
 from sov_seg.ground.motion import Support
-from sov_seg.ground.stage import Ground
+from sov_seg.safety_path import SafetyPath
 from sov_seg.simulation.gait import Gait
 from sov_seg.simulation.scene import Shape, Solid
 from sov_seg.simulation.textures import Surface
 from sov_seg.simulation.walk import Walk
-from sov_seg.stereo.stage import Stereo
 
 
 def follow(frames, *settings):
-    config = Config.load(settings=settings)
-    stereo, ground = Stereo(config.stereo), Ground(config.ground)
-    return [(ground.process(stereo.process(frame), frame.imu), ground.findings) for frame in frames]
+    path = SafetyPath(Config.load(settings=settings))
+    motions = [path.locate(frame)[1] for frame in frames]
+    return [(motion, motion.findings) for motion in motions]
 
 
 def assert_true_ground(motion, truth, within_deg=1):

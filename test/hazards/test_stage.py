@@ -6,7 +6,8 @@ import pytest
 from scenes import yard
 
 from sov_seg import Config, Pipeline, open_recording
-from sov_seg.classes import ClassSet, Standard
+from sov_seg.core.classes import ClassSet, Standard
+from sov_seg.core.labelling import Labelling
 from sov_seg.evaluation.approaches import false_alerts, score_approach, watch
 from sov_seg.ground.stage import Ground
 from sov_seg.hazards.naming import LatestLabels
@@ -19,7 +20,6 @@ from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.textures import Surface
 from sov_seg.simulation.things import placed
 from sov_seg.simulation.walk import Walk
-from sov_seg.smoothing.labelling import Labelling
 from sov_seg.stereo.stage import Stereo
 
 AHEAD = len(SCAN_BEARINGS_RAD) // 2

@@ -8,9 +8,9 @@ import yaml
 from drivers import messages_of, write_bag
 
 from sov_seg import InputError, open_recording
-from sov_seg.frames import BandImage, Context
-from sov_seg.recordings.bag_topics import find_topics
+from sov_seg.core.frames import BandImage, Context
 from sov_seg.recordings.serialising import typestore
+from sov_seg.sensors.topics import find_topics
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ import pytest
 from scenes import texture
 
 from sov_seg import InputError, open_recording
-from sov_seg.files import write_image
-from sov_seg.timeline import MAX_GAP_NS
+from sov_seg.core.files import write_image
+from sov_seg.core.timeline import MAX_GAP_NS
 
 CALIBRATION = "".join(
     f"P{k}: 100 0 32 {tx} 0 100 24 0 0 0 1 0\n" for k, tx in enumerate((0, -50, 5, -45))

@@ -24,8 +24,8 @@ from benchmarks.harness import FIRST_START_S, SOV_SEG, Graph, own_domain
 from sov_seg import Config, Pipeline, open_recording
 from sov_seg.cli.convert import write_bag
 from sov_seg.config import STAGES
-from sov_seg.files import share_folder
-from sov_seg.recordings.sensor_messages import CAMERA_FRAME, raw_pixels, stamp_ns
+from sov_seg.core.files import share_folder
+from sov_seg.sensors.decoding import CAMERA_FRAME, raw_pixels, stamp_ns
 
 CONTRACT = {
     **dict.fromkeys(("labels", "confidence", "overlay"), (Image, CAMERA_FRAME)),

@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.harness import SOV_SEG, own_domain
 from sov_seg.config import STAGES
-from sov_seg.errors import InputError
-from sov_seg.ros.launch_file import LAUNCH_FILE, Launch, declared_arguments
+from sov_seg.core.errors import InputError
+from sov_seg.ros.launcher.launch_file import LAUNCH_FILE, Launch, declared_arguments
 
 
 def processes(**given):

@@ -5,11 +5,11 @@ import pytest
 from scenes import motion
 from sensor_msgs.msg import Image
 
-from sov_seg.geometry import rigid, rotation_matrix
-from sov_seg.recordings.sensor_messages import raw_pixels, stamp_ns
-from sov_seg.ros.inputs import Synchroniser
-from sov_seg.ros.messages import header, image_message, pose_message
+from sov_seg.core.geometry import rigid, rotation_matrix
+from sov_seg.ros.messages.converting import header, image_message, pose_message
 from sov_seg.ros.nodes.tf import transforms
+from sov_seg.ros.runtime.inputs import Synchroniser
+from sov_seg.sensors.decoding import raw_pixels, stamp_ns
 
 
 @pytest.mark.parametrize(

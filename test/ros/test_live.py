@@ -20,8 +20,8 @@ from sensor_msgs.msg import Image, PointCloud2
 
 from benchmarks.harness import SOV_SEG, Graph
 from sov_seg import open_recording
-from sov_seg.recordings.sensor_messages import stamp_ns
 from sov_seg.recordings.serialising import serialise, typestore
+from sov_seg.sensors.decoding import stamp_ns
 from sov_seg.simulation.approaches import approach
 from sov_seg.simulation.headset import Headset
 

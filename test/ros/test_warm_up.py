@@ -9,7 +9,7 @@ from numba.core.dispatcher import Dispatcher
 
 from sov_seg import Pipeline
 from sov_seg.config import STAGES
-from sov_seg.ros.warm_up import exercise
+from sov_seg.ros.runtime.warm_up import exercise
 from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.walk import Walk
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scenes import SMALL_HEADSET, yard
 
-from sov_seg.classes import Standard
+from sov_seg.core.classes import Standard
 from sov_seg.simulation.gait import Gait
 from sov_seg.simulation.walk import Walk
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scenes import CAMERA, fused, texture
 
-from sov_seg.classes import Standard
-from sov_seg.errors import InputError
-from sov_seg.frames import BandImage, Context, to_grey
+from sov_seg.core.classes import Standard
+from sov_seg.core.errors import InputError
+from sov_seg.core.frames import BandImage, Context, to_grey
 from sov_seg.simulation.gait import Gait
 from sov_seg.smoothing.detections import Detectors
 from sov_seg.smoothing.detectors import detect_road, detect_sky, detect_vegetation

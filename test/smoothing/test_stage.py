@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scenes import fused, motion, picture
 
-from sov_seg.classes import ClassSet
+from sov_seg.core.classes import ClassSet
+from sov_seg.core.errors import InputError
+from sov_seg.core.frames import Context
 from sov_seg.correction.corrected import Corrected
-from sov_seg.errors import InputError
-from sov_seg.frames import Context
-from sov_seg.model import Model
+from sov_seg.model.file import Model
 from sov_seg.smoothing.detections import Detection
 from sov_seg.smoothing.parameters import SmoothingParameters
 from sov_seg.smoothing.stage import Smoothing

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from sov_seg.camera import Camera, Rig
-from sov_seg.conditions import Condition
-from sov_seg.errors import InputError
-from sov_seg.frames import DepthImage
+from sov_seg.core.camera import Camera, Rig
+from sov_seg.core.conditions import Condition
+from sov_seg.core.errors import InputError
+from sov_seg.core.frames import DepthImage
 from sov_seg.stereo.parameters import StereoParameters
 from sov_seg.stereo.rectification import rectify
 from sov_seg.stereo.stage import Stereo
@@ -83,7 +83,7 @@ def test_misaligned_eyes_are_named_and_give_no_depth(frames, fault):
             frames[0], rig=Rig(rig.left.rectified(), rig.right.rectified()), left=left, right=right
         )
     )
-    assert fault in stage.findings[Condition.BAD_INPUT]
+    assert fault in view.findings[Condition.BAD_INPUT]
     assert np.isnan(view.disparity).all()
 
 

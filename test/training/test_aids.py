@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scenes import floor_and_wall, fused, superpixels
 
-from sov_seg.classes import ClassSet
+from sov_seg.core.classes import ClassSet
 from sov_seg.correction.corrected import Corrected
 from sov_seg.smoothing.parameters import SmoothingParameters
 from sov_seg.training.balancing import balanced_rows, sampling_threshold

@@ -1,8 +1,8 @@
 """The classifier stage as a node."""
 
 from sov_seg.classifier.stage import Classifier
-from sov_seg.ros.channels import SUPERPIXELS, VOTES
-from sov_seg.ros.stage_node import StageNode
+from sov_seg.ros.messages.channels import SUPERPIXELS, VOTES
+from sov_seg.ros.runtime.stage_node import StageNode
 
 
 class ClassifierNode(StageNode):

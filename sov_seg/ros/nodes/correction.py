@@ -1,8 +1,8 @@
 """The correction stage as a node."""
 
 from sov_seg.correction.stage import Correction
-from sov_seg.ros.channels import CORRECTED, FUSED, SUPERPIXELS, VOTES
-from sov_seg.ros.stage_node import StageNode
+from sov_seg.ros.messages.channels import CORRECTED, FUSED, SUPERPIXELS, VOTES
+from sov_seg.ros.runtime.stage_node import StageNode
 
 
 class CorrectionNode(StageNode):

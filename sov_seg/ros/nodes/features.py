@@ -1,8 +1,8 @@
 """The features stage as a node."""
 
 from sov_seg.features.stage import Features
-from sov_seg.ros.channels import FUSED, SUPERPIXELS
-from sov_seg.ros.stage_node import StageNode
+from sov_seg.ros.messages.channels import FUSED, SUPERPIXELS
+from sov_seg.ros.runtime.stage_node import StageNode
 
 
 class FeaturesNode(StageNode):

@@ -5,21 +5,21 @@ from collections import deque
 from typing import Any
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import PointCloud2
-from std_msgs.msg import Header
 
+from sov_seg.core.table import Table
 from sov_seg.fusion.cloud import COLOUR, HITS
 from sov_seg.fusion.fused import Fused
 from sov_seg.fusion.policy import Governor
 from sov_seg.fusion.stage import Fusion
 from sov_seg.ground.motion import Motion
-from sov_seg.recordings.sensor_messages import nanoseconds
-from sov_seg.ros.channels import FUSED, MOTION, VIEW
-from sov_seg.ros.health import LABELLED_TOPIC
-from sov_seg.ros.messages import ODOM_FRAME, header, table_message
-from sov_seg.ros.stage_node import StageNode
+from sov_seg.ros.messages.channels import FUSED, MOTION, VIEW
+from sov_seg.ros.messages.converting import ODOM_FRAME, header, table_message
+from sov_seg.ros.runtime.health import LABELLED_TOPIC
+from sov_seg.ros.runtime.stage_node import StageNode
+from sov_seg.sensors.decoding import nanoseconds
 from sov_seg.stereo.view import View
-from sov_seg.table import Table
 
 _IN_FLIGHT = 2
 _TIMEOUT_S = 1.0
@@ -37,7 +37,7 @@ class FusionNode(StageNode):
         self.pending = deque(maxlen=1)
         self._governor = Governor(self.config.fusion.latency_budget_s)
         self._in_flight: deque[tuple[int, float]] = deque(maxlen=20)
-        self.inbox.subscribe(Header, LABELLED_TOPIC, self._landed)
+        self.inbox.subscribe(DiagnosticArray, LABELLED_TOPIC, self._landed)
 
     def may_start(self) -> bool:
         return (
@@ -61,7 +61,7 @@ class FusionNode(StageNode):
             self._map.publish(table_message(Table.of(columns), header(stamp_ns, ODOM_FRAME)))
 
     def _landed(self, done: Any) -> None:
-        stamp_ns, now_s = nanoseconds(done.stamp), time.monotonic()
+        stamp_ns, now_s = nanoseconds(done.header.stamp), time.monotonic()
         if (since_s := dict(self._in_flight).get(stamp_ns)) is not None:
             self._governor.observe(now_s - since_s, now_s)
             self.values["latency_ms"] = round(1000 * (now_s - since_s), 1)

@@ -6,27 +6,22 @@ from functools import partial
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Header
 
-from sov_seg.conditions import Condition, Findings, Level, in_order, worst_level
-from sov_seg.config import STAGES
-from sov_seg.ros.health import (
+from sov_seg.core.conditions import Condition, Findings, Level, in_order, worst_level
+from sov_seg.ros.runtime.health import (
     LABELLED_TOPIC,
     NODE_STATUS_TOPIC,
     STATUS_TOPIC,
+    WARNED_TOPIC,
     findings_of,
     status_message,
     values_of,
 )
-from sov_seg.ros.node import QUEUE, Worker
+from sov_seg.ros.runtime.node import QUEUE, Worker
+from sov_seg.status import SILENT_S, STALE_S, Heard, status
 
 _PERIOD_S = 0.1
 _TICKS_PER_DIAGNOSTICS = 10
-# With one period on top, these keep the promise of half a second.
-_SILENT_S = 0.38
-_STALE_S = 0.38
-_OLD_LABELS_S = 1.0
 # After a gap, so that no listener gets the all-clear before the result that it rests on.
 _HEAD_START_S = 0.1
 _SHOWN = ("policy", "mode", "scene", "refused")
@@ -38,16 +33,14 @@ class Monitor(Worker):
     def setup(self) -> None:
         self._nodes: dict[str, tuple[float, Any]] = {}
         self._heard_s = dict.fromkeys(("hazards", "labels"), -math.inf)
+        self._found: dict[str, Findings] = {result: {} for result in self._heard_s}
         self._gaps_s = dict.fromkeys(self._heard_s, (-math.inf, -math.inf))
         self._due_s, self._ticks = time.monotonic(), 0
         self._overall = self.node.create_publisher(DiagnosticStatus, STATUS_TOPIC, QUEUE)
         self._diagnostics = self.node.create_publisher(DiagnosticArray, "/diagnostics", QUEUE)
         self.inbox.subscribe(DiagnosticStatus, NODE_STATUS_TOPIC, self._note, 50, wakes=False)
-        for result, kind, topic in (
-            ("hazards", LaserScan, "sov_seg/free_space"),
-            ("labels", Header, LABELLED_TOPIC),
-        ):
-            self.inbox.subscribe(kind, topic, partial(self._hear, result), raw=True)
+        for result, topic in (("hazards", WARNED_TOPIC), ("labels", LABELLED_TOPIC)):
+            self.inbox.subscribe(DiagnosticArray, topic, partial(self._hear, result))
         self.report({})
 
     def patience_s(self) -> float:
@@ -65,9 +58,16 @@ class Monitor(Worker):
         alive = {
             name: message
             for name, (heard_s, message) in self._nodes.items()
-            if now_s - heard_s < _SILENT_S
+            if now_s - heard_s < SILENT_S
         }
-        findings = self._findings(alive, ages_s)
+        findings = status(
+            Heard(self._found["hazards"], ages_s["hazards"]),
+            Heard(self._found["labels"], ages_s["labels"]),
+            {
+                name: Heard(self._findings_of_node(message), now_s - heard_s)
+                for name, (heard_s, message) in self._nodes.items()
+            },
+        )
         worst = in_order(findings)[0] if worst_level(findings) > Level.OK else None
         values = {
             "reason": worst.reason if worst else "",
@@ -80,8 +80,8 @@ class Monitor(Worker):
             for key, value in values_of(message).items()
             if key in _SHOWN
         }
-        status = status_message("sov_seg", findings, values)
-        self._overall.publish(status)
+        overall = status_message("sov_seg", findings, values)
+        self._overall.publish(overall)
         if self._ticks % _TICKS_PER_DIAGNOSTICS == 0:
             nodes = [
                 DiagnosticStatus(
@@ -93,52 +93,32 @@ class Monitor(Worker):
                 )
                 for name, (_, message) in self._nodes.items()
             ]
-            array = DiagnosticArray(status=[status, *nodes])
+            array = DiagnosticArray(status=[overall, *nodes])
             array.header.stamp = self.node.get_clock().now().to_msg()
             self._diagnostics.publish(array)
         self._ticks += 1
         return False
 
-    def _note(self, status: Any) -> None:
-        self._nodes[status.name] = time.monotonic(), status
+    def _note(self, heartbeat: Any) -> None:
+        self._nodes[heartbeat.name] = time.monotonic(), heartbeat
 
-    def _hear(self, result: str, _: bytes) -> None:
-        now_s = time.monotonic()
-        if now_s - self._heard_s[result] > _STALE_S:
+    def _hear(self, result: str, report: Any) -> None:
+        now_s, findings = time.monotonic(), findings_of(report.status[0])
+        # Bad news does not wait for the next beat, or a single blind frame might never be told.
+        if worst_level(findings) > worst_level(self._found[result]):
+            self._due_s = now_s
+        self._found[result] = findings
+        if now_s - self._heard_s[result] > STALE_S:
             self._gaps_s[result] = self._heard_s[result], now_s
         self._heard_s[result] = now_s
 
-    def _unheard(self, status: Any) -> bool:
-        """Whether some program that listens, and may trust the status, has yet to find this node."""
-        return any(
+    def _findings_of_node(self, heartbeat: Any) -> Findings:
+        """A node is still starting while a listener, who may trust the status, has yet to find it."""
+        unheard = any(
             pair.key.startswith("/") and self.node.count_subscribers(pair.key) > int(pair.value)
-            for pair in status.values
+            for pair in heartbeat.values
         )
-
-    def _findings(self, alive: dict[str, Any], ages_s: dict[str, float]) -> Findings:
-        findings: Findings = {}
-        starting = [name for name in STAGES if name not in self._nodes]
-        for name, message in alive.items():
-            own = findings_of(message)
-            starting += [name] * bool(own.pop(Condition.STARTING, "") or self._unheard(message))
-            findings |= own
-        silent = [name for name in STAGES if name in self._nodes and name not in alive]
-        if ages_s["hazards"] > _STALE_S or "hazards" in starting + silent:
-            if starting:
-                return {c: findings[c] for c in findings.keys() & {Condition.BAD_INPUT}} | {
-                    Condition.STARTING: f"waiting for {', '.join(starting)}"
-                }
-            # What the stages found in an old frame no longer holds.
-            findings = {
-                c: findings[c] for c in findings.keys() & {Condition.NO_FRAMES, Condition.BAD_INPUT}
-            }
-            if Condition.NO_FRAMES not in findings:
-                findings[Condition.STALE] = f"the last hazards are {ages_s['hazards']:.1f} s old"
-        elif ages_s["labels"] > _OLD_LABELS_S and not (silent or starting):
-            findings[Condition.OVERLOADED] = "labels are late; hazards come without names"
-        if silent or starting:
-            findings[Condition.NODE_SILENT] = f"no output from {', '.join(silent + starting)}"
-        return findings
+        return findings_of(heartbeat) | ({Condition.STARTING: "unheard"} if unheard else {})
 
 
 NODE = Monitor

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from sensor_msgs.msg import CameraInfo, Image, Imu, NavSatFix
 
-from sov_seg.frames import BANDS
-from sov_seg.recordings.assembly import is_rectified
+from sov_seg.core.frames import BANDS
 from sov_seg.recordings.bag_writer import BagWriter
 from sov_seg.recordings.serialising import Serialised
-from sov_seg.ros.inputs import SensorInput
-from sov_seg.ros.node import Worker
-from sov_seg.ros.parameters import OutputParameters
+from sov_seg.ros.runtime.inputs import SensorInput
+from sov_seg.ros.runtime.node import Worker
+from sov_seg.ros.runtime.parameters import OutputParameters
+from sov_seg.sensors.assembly import is_rectified
 
 SENSORS = {
     **{f"{role}/camera_info": CameraInfo for role in ("left", "right", "depth")},

@@ -4,21 +4,20 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from sensor_msgs import msg as sensor_msgs
-from std_msgs.msg import Header
 from tqdm import tqdm
 
-from sov_seg.conditions import Condition
-from sov_seg.errors import InputError
-from sov_seg.frames import Frame
+from sov_seg.core.conditions import Condition
+from sov_seg.core.errors import InputError
+from sov_seg.core.frames import Frame
+from sov_seg.core.timeline import MAX_GAP_NS
 from sov_seg.recordings.opening import open_recording
-from sov_seg.recordings.sensor_messages import nanoseconds
 from sov_seg.recordings.serialising import serialise
-from sov_seg.ros.health import LABELLED_TOPIC, STATUS_TOPIC, findings_of, values_of
-from sov_seg.ros.node import QUEUE, Worker
-from sov_seg.ros.parameters import ReplayParameters
-from sov_seg.timeline import MAX_GAP_NS
+from sov_seg.ros.runtime.health import LABELLED_TOPIC, STATUS_TOPIC, findings_of, values_of
+from sov_seg.ros.runtime.node import QUEUE, Worker
+from sov_seg.ros.runtime.parameters import ReplayParameters
+from sov_seg.sensors.decoding import nanoseconds
 
 # Discovery takes a moment to match the far ends of what is already announced.
 _SETTLE_S = 0.5
@@ -41,7 +40,7 @@ class Replay(Worker):
         self._labelled = self._sent = 0
         self._refusal = ""
         self.inbox.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status)
-        self.inbox.subscribe(Header, LABELLED_TOPIC, self._take_labelled, 50)
+        self.inbox.subscribe(DiagnosticArray, LABELLED_TOPIC, self._take_labelled, 50)
         self._publisher("imu/data", "sensor_msgs/msg/Imu")
         for message in serialise(next(iter(self._recording))):
             self._publisher(message.topic, message.kind)
@@ -125,7 +124,7 @@ class Replay(Worker):
             raise InputError(f"a node refused to start: {self._refusal}")
 
     def _take_labelled(self, done: Any) -> None:
-        self._labelled_ns, self._labelled = nanoseconds(done.stamp), self._labelled + 1
+        self._labelled_ns, self._labelled = nanoseconds(done.header.stamp), self._labelled + 1
 
 
 NODE = Replay

@@ -7,19 +7,17 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
-from sov_seg.conditions import Condition
 from sov_seg.config import STAGES
+from sov_seg.core.conditions import Condition
+from sov_seg.pipeline import Result
 from sov_seg.report.writer import RunWriter, claim_folder
-from sov_seg.result import Result
-from sov_seg.ros.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
-from sov_seg.ros.health import NODE_STATUS_TOPIC, findings_of, values_of
-from sov_seg.ros.inputs import ChannelInputs
-from sov_seg.ros.node import Worker
-from sov_seg.ros.parameters import OutputParameters
+from sov_seg.ros.messages.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
+from sov_seg.ros.runtime.health import NODE_STATUS_TOPIC, values_of
+from sov_seg.ros.runtime.inputs import ChannelInputs
+from sov_seg.ros.runtime.node import Worker
+from sov_seg.ros.runtime.parameters import OutputParameters
 
 _BACKLOG = 60
-# About the flow of frames and not about any one of them.
-_NOT_OF_A_FRAME = {Condition.NO_FRAMES, Condition.STARTING}
 
 
 class Reporter(Worker):
@@ -58,29 +56,12 @@ class Reporter(Worker):
         decode, stages = self._backlog.popleft()
         view, motion, labelling, surroundings = decode()
         statuses = {name: stages[name] for name in STAGES if name in stages}
-        findings = {
-            c: text
-            for status in statuses.values()
-            for c, text in findings_of(status).items()
-            if c not in _NOT_OF_A_FRAME
-        }
         seconds = {
             name: float(ms) / 1000
             for name, status in statuses.items()
             if (ms := values_of(status).get("median_ms"))
         }
-        self._writer.add(
-            str(view.stamp_ns),
-            Result(
-                view,
-                motion,
-                labelling.labels,
-                labelling.confidence,
-                surroundings,
-                findings,
-                seconds,
-            ),
-        )
+        self._writer.add(str(view.stamp_ns), Result(view, motion, surroundings, labelling, seconds))
         self._written += 1
         return True
 

@@ -2,21 +2,21 @@
 
 from functools import partial
 
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image, NavSatFix
-from std_msgs.msg import Header
 
+from sov_seg.core.frames import BANDS
+from sov_seg.core.labelling import Labelling
 from sov_seg.correction.corrected import Corrected
-from sov_seg.frames import BANDS
 from sov_seg.fusion.fused import Fused
-from sov_seg.recordings.assembly import ContextBuffer
-from sov_seg.recordings.sensor_messages import CAMERA_FRAME
-from sov_seg.ros.channels import CORRECTED, FUSED, LABELLING
-from sov_seg.ros.health import LABELLED_TOPIC
-from sov_seg.ros.inputs import SensorInput
-from sov_seg.ros.messages import header
-from sov_seg.ros.node import QUEUE
-from sov_seg.ros.stage_node import StageNode
-from sov_seg.smoothing.labelling import Labelling
+from sov_seg.ros.messages.channels import CORRECTED, FUSED, LABELLING
+from sov_seg.ros.messages.converting import header
+from sov_seg.ros.runtime.health import LABELLED_TOPIC, frame_report
+from sov_seg.ros.runtime.inputs import SensorInput
+from sov_seg.ros.runtime.node import QUEUE
+from sov_seg.ros.runtime.stage_node import StageNode
+from sov_seg.sensors.assembly import ContextBuffer
+from sov_seg.sensors.decoding import CAMERA_FRAME
 from sov_seg.smoothing.stage import Smoothing
 
 
@@ -27,7 +27,7 @@ class SmoothingNode(StageNode):
         return Smoothing(self.config.smoothing, self.model)
 
     def setup(self) -> None:
-        self._labelled = self.node.create_publisher(Header, LABELLED_TOPIC, QUEUE)
+        self._labelled = self.node.create_publisher(DiagnosticArray, LABELLED_TOPIC, QUEUE)
         super().setup()
         self._context = ContextBuffer()
         self.sensors = [
@@ -43,7 +43,7 @@ class SmoothingNode(StageNode):
 
     def published(self, stamp_ns: int, value: Labelling) -> None:
         self.values["scene"] = self.stage.scene
-        self._labelled.publish(header(stamp_ns, CAMERA_FRAME))
+        self._labelled.publish(frame_report(header(stamp_ns, CAMERA_FRAME), value.findings))
 
 
 NODE = SmoothingNode

@@ -2,21 +2,24 @@
 
 import time
 from collections import deque
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from sensor_msgs.msg import CameraInfo, Image
 
-from sov_seg.conditions import Condition, Findings
-from sov_seg.recordings.assembly import Assembler, Shot
-from sov_seg.recordings.calibration import Calibration
-from sov_seg.recordings.pairing import TOLERANCE_NS, PairingLog
-from sov_seg.recordings.sensor_messages import stamp_ns
-from sov_seg.ros.channels import VIEW
-from sov_seg.ros.inputs import SensorInput, Synchroniser
-from sov_seg.ros.stage_node import StageNode
-from sov_seg.ros.transport import PROFILE_REMEDY
+from sov_seg.core.conditions import Condition, Findings
+from sov_seg.core.frames import Frame
+from sov_seg.ros.launcher.transport import PROFILE_REMEDY
+from sov_seg.ros.messages.channels import VIEW
+from sov_seg.ros.runtime.inputs import SensorInput, Synchroniser
+from sov_seg.ros.runtime.stage_node import StageNode
+from sov_seg.sensors.assembly import Assembler, Shot
+from sov_seg.sensors.calibration import Calibration
+from sov_seg.sensors.decoding import stamp_ns
+from sov_seg.sensors.pairing import TOLERANCE_NS, PairingLog
 from sov_seg.stereo.stage import Stereo
+from sov_seg.stereo.view import View
 
 _ROLES = ("left", "right", "depth")
 _QUIET_S = 0.3
@@ -69,6 +72,13 @@ class StereoNode(StageNode):
             or time.monotonic() - self._first_s > _CAMERA_INFO_WAIT_S
         )
 
+    def process(self, frame: Frame) -> View:
+        view = self.stage.process(frame)
+        if Condition.NO_DEPTH in view.findings and frame.right is None and frame.depth is None:
+            cause = f"{self._log.explain()}; labels come from appearance alone"
+            return replace(view, findings=view.findings | {Condition.NO_DEPTH: cause})
+        return view
+
     def published(self, stamp_ns: int, value: Any) -> None:
         self.values["mode"] = self.stage.mode
 
@@ -85,12 +95,6 @@ class StereoNode(StageNode):
             return {
                 Condition.NO_FRAMES: self._log.explain() + (f". {PROFILE_REMEDY}" if lossy else "")
             }
-        if (
-            Condition.NO_DEPTH in self.stage.findings
-            and self._shot
-            and self._shot.images.keys() == {"left"}
-        ):
-            return {Condition.NO_DEPTH: f"{self._log.explain()}; labels come from appearance alone"}
         return {}
 
     def _take(self, role: str, message: Any) -> None:

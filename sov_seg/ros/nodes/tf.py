@@ -5,14 +5,14 @@ from typing import Any
 
 from geometry_msgs.msg import TransformStamped
 
-from sov_seg.errors import InputError
-from sov_seg.geometry import inverse
+from sov_seg.core.errors import InputError
+from sov_seg.core.geometry import inverse
 from sov_seg.ground.motion import Motion
-from sov_seg.recordings.sensor_messages import CAMERA_FRAME
-from sov_seg.ros.channels import MOTION
-from sov_seg.ros.inputs import ChannelInputs
-from sov_seg.ros.messages import ODOM_FRAME, WEARER_FRAME, header, pose_message
-from sov_seg.ros.node import Worker
+from sov_seg.ros.messages.channels import MOTION
+from sov_seg.ros.messages.converting import ODOM_FRAME, WEARER_FRAME, header, pose_message
+from sov_seg.ros.runtime.inputs import ChannelInputs
+from sov_seg.ros.runtime.node import Worker
+from sov_seg.sensors.decoding import CAMERA_FRAME
 
 
 class Tf(Worker):

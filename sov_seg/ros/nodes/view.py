@@ -11,19 +11,25 @@ from nav_msgs.msg import Path
 from sensor_msgs.msg import Image, PointCloud2
 from visualization_msgs.msg import MarkerArray
 
-from sov_seg.arrays import Array
-from sov_seg.geometry import inverse, transform
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import inverse, transform
+from sov_seg.core.labelling import Labelling
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.results import Surroundings
-from sov_seg.recordings.sensor_messages import CAMERA_FRAME
 from sov_seg.report.overlay import draw_overlay
-from sov_seg.ros.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
-from sov_seg.ros.health import STATUS_TOPIC
-from sov_seg.ros.inputs import ChannelInputs
-from sov_seg.ros.markers import draw_markers
-from sov_seg.ros.messages import WEARER_FRAME, cloud_message, header, image_message, point_message
-from sov_seg.ros.node import QUEUE, Worker
-from sov_seg.smoothing.labelling import Labelling
+from sov_seg.ros.messages.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
+from sov_seg.ros.messages.converting import (
+    WEARER_FRAME,
+    cloud_message,
+    header,
+    image_message,
+    point_message,
+)
+from sov_seg.ros.messages.markers import draw_markers
+from sov_seg.ros.runtime.health import STATUS_TOPIC
+from sov_seg.ros.runtime.inputs import ChannelInputs
+from sov_seg.ros.runtime.node import QUEUE, Worker
+from sov_seg.sensors.decoding import CAMERA_FRAME
 from sov_seg.stereo.view import View
 
 _TOPICS = {"overlay": Image, "points": PointCloud2, "markers": MarkerArray, "path": Path}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sensor_msgs.msg import Image
 
-from sov_seg.arrays import Array
+from sov_seg.core.arrays import Array
 
 
 class CvBridge:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from sov_seg.recordings.pairing import Pairer
-from sov_seg.recordings.sensor_messages import stamp_ns
+from sov_seg.sensors.decoding import stamp_ns
+from sov_seg.sensors.pairing import Pairer
 
 
 class SimpleFilter:

@@ -3,7 +3,7 @@
 import numpy as np
 from transforms3d.quaternions import mat2quat
 
-from sov_seg.arrays import Array
+from sov_seg.core.arrays import Array
 
 
 def quaternion_from_matrix(matrix: Array) -> Array:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import IGNORED, Standard
-from sov_seg.geometry import rotation_matrix
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import IGNORED, Standard
+from sov_seg.core.geometry import rotation_matrix
 from sov_seg.training.network.examples import FEATURE_STRIDE, FEATURES, HEADROOM, Example
 
 CROP = (256, 160)

@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sov_seg.arrays import Array
-from sov_seg.classes import IGNORED, Standard
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import IGNORED, Standard
 from sov_seg.recordings.opening import open_recording
 from sov_seg.simulation.walk import Walk
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from sov_seg.classes import IGNORED, Standard
+from sov_seg.core.classes import IGNORED, Standard
 from sov_seg.training.network.examples import GREENERY
 
 _TERRAIN, _VEGETATION = Standard.terrain - 1, Standard.vegetation - 1

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sov_seg.classes import Standard
+from sov_seg.core.classes import Standard
 from sov_seg.training.network.examples import FEATURES
 
 BACKBONE = "mobilenetv3_large_100.ra_in1k"

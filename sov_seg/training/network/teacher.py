@@ -11,8 +11,8 @@ from torch.nn import functional
 from tqdm import tqdm, trange
 from transformers import AutoModel
 
-from sov_seg.arrays import Array
-from sov_seg.classes import IGNORED, Standard
+from sov_seg.core.arrays import Array
+from sov_seg.core.classes import IGNORED, Standard
 from sov_seg.training.network.examples import FEATURES, GREENERY, Example
 from sov_seg.training.network.loss import segmentation_loss
 from sov_seg.training.network.student import normalise, quick_arithmetic

@@ -1,0 +1,1 @@
+"""How kernels are compiled and cached, portable SIMD, and connected regions."""

@@ -1,0 +1,1 @@
+"""What every layer shares: cameras, frames, geometry, classes, conditions and parameters."""

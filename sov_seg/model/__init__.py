@@ -1,0 +1,1 @@
+"""A trained model: its file, its forests and the names of its features."""

@@ -1,0 +1,1 @@
+"""Runs the launch file where `ros2 launch` is not installed."""

@@ -1,0 +1,1 @@
+"""The stages' outputs as standard messages, and back."""

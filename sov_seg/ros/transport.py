@@ -1,9 +1,0 @@
-"""What users are told about DDS."""
-
-from sov_seg.files import share_folder
-
-PROFILE = share_folder() / "config" / "fastdds.xml"
-PROFILE_REMEDY = (
-    "The driver publishes best effort, which loses large images unless it is started with "
-    f"FASTRTPS_DEFAULT_PROFILES_FILE={PROFILE}"
-)

@@ -1,0 +1,40 @@
+"""The stages that warnings rest on, in one process. They need no model and no labels."""
+
+from dataclasses import dataclass
+
+from sov_seg.config import Config
+from sov_seg.core.conditions import Findings
+from sov_seg.core.frames import Frame
+from sov_seg.ground.motion import Motion
+from sov_seg.ground.stage import Ground
+from sov_seg.hazards.results import Surroundings
+from sov_seg.hazards.stage import Hazards
+from sov_seg.stereo.stage import Stereo
+from sov_seg.stereo.view import View
+
+
+@dataclass(frozen=True)
+class SafetyResult:
+    view: View  # the rectified left image, its camera and its disparity
+    motion: Motion
+    surroundings: Surroundings
+
+    @property
+    def findings(self) -> Findings:
+        return self.view.findings | self.motion.findings | self.surroundings.findings
+
+
+class SafetyPath:
+    def __init__(self, config: Config) -> None:
+        self.stereo = Stereo(config.stereo)
+        self.ground = Ground(config.ground)
+        self.hazards = Hazards(config.hazards)
+
+    def locate(self, frame: Frame) -> tuple[View, Motion]:
+        """Depth and ground alone, for a caller that needs no hazards."""
+        view = self.stereo.process(frame)
+        return view, self.ground.process(view, frame.imu)
+
+    def process(self, frame: Frame) -> SafetyResult:
+        view, motion = self.locate(frame)
+        return SafetyResult(view, motion, self.hazards.process(view, motion))
