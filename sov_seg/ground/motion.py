@@ -28,6 +28,10 @@ class Motion:
     height_m: float
     support: Support
     findings: Findings = field(default_factory=dict)
+    # The odometry's doubt, summed since the last jump in time. Between two frames, the variance of
+    # the step along one level axis, and of the turn about the vertical, is the difference.
+    travel_variance_m2: float = 0.0
+    turn_variance_rad2: float = 0.0
 
     @property
     def has_ground(self) -> bool:
