@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>sov_seg</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Labelled street scenes from a stereo headset, as a ROS 2 node graph</description>
   <maintainer email="maintainers@sov-seg.invalid">sov_seg maintainers</maintainer>
   <license>Apache-2.0</license>
@@ -27,10 +27,11 @@
   <exec_depend>python3-joblib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-sklearn</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <!-- Numba, PyMaxflow, rosbags and rosbags-image come from pip: see docs/install.md. -->
+  <!-- The other Python packages come from pip: see docs/install.md. -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -1,5 +1,6 @@
 from glob import glob
 from pathlib import Path
+from xml.etree import ElementTree
 
 from setuptools import find_packages, setup
 
@@ -8,7 +9,7 @@ MESSAGES = ["sensor", "stereo", "visualization", "diagnostic", "nav"]
 
 setup(
     name="sov_seg",
-    version="0.1.0",
+    version=ElementTree.parse("package.xml").findtext("version"),
     description="Labelled street scenes from a stereo headset, as a ROS 2 node graph",
     license="Apache-2.0",
     python_requires=">=3.10",
@@ -25,10 +26,14 @@ setup(
     install_requires=[
         "jinja2>=3.1",
         "joblib>=1.3",
+        "mcap>=1.2",
         "numba>=0.60",
         "numpy>=1.26",
+        "onnx>=1.16",
         "onnxruntime>=1.17",
         "opencv-python-headless>=4.6",
+        "pi-heif>=0.16",
+        "pillow>=10.1",
         "PyMaxflow>=1.3",
         "PyYAML>=6",
         "rosbags>=0.11.7",
@@ -40,7 +45,7 @@ setup(
     ],
     extras_require={
         "ros": ["ros-rclpy[fastrtps]==7.1.6", *(f"ros-{name}-msgs==5.3.6" for name in MESSAGES)],
-        "network": ["torch>=2.4", "timm>=1.0", "transformers>=4.40", "onnx>=1.16"],
+        "network": ["torch>=2.4", "timm>=1.0", "transformers>=4.40"],
         "cluster": ["distributed"],
         "plots": ["matplotlib"],
         "peers": ["fast-slic", "pyelas", "scikit-image", "skl2onnx"],

@@ -1,5 +1,6 @@
 """Labelled street scenes from a stereo headset."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from sov_seg.stereo.elas import StereoMatcher
 
 __all__ = ["Config", "InputError", "Pipeline", "StereoMatcher", "open_recording"]
+
+# Unless it finds this when it is imported, ONNX Runtime reports to its makers, with a device id.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Imported on first use, so that a node loads its own stage and no other.
 _MODULES = {

@@ -5,9 +5,9 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 
 from sov_seg.core.errors import InputError
+from sov_seg.core.version import version
 
 COMMANDS = {
     "demo": "walk down a simulated street through the node graph, and leave a report",
@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="sov-seg", description="Labelled street scenes and hazards from a stereo headset."
     )
-    parser.add_argument("--version", action="version", version=f"sov-seg {version('sov_seg')}")
+    parser.add_argument("--version", action="version", version=f"sov-seg {version()}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

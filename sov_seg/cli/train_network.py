@@ -28,9 +28,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    if missing := [
-        name for name in ("torch", "timm", "transformers", "onnx") if not find_spec(name)
-    ]:
+    if missing := [name for name in ("torch", "timm", "transformers") if not find_spec(name)]:
         raise InputError(
             f'{", ".join(missing)} not installed; install the `network` extra: pip install ".[network]"'
         )

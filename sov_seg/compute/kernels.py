@@ -7,9 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-
 from sov_seg.compute.caching import home, provide_folder, source_digest
+from sov_seg.compute.importing import hidden
+
+# Numba imports `coverage` if it can, and then fails on the older one that Ubuntu 24.04 has.
+with hidden("coverage"):
+    import numba
 
 provide_folder("NUMBA_CACHE_DIR", Path(__file__).parent, home())
 numba.config.reload_config()

@@ -10,13 +10,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from sov_seg.compute.kernels import inline
+from sov_seg.core.arrays import Array
+
+# Only after `kernels`, which knows how to import Numba.
+# isort: split
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-
-from sov_seg.compute.kernels import inline
-from sov_seg.core.arrays import Array
 
 LANES = 32  # of int16, as a cache line holds
 FLOATS = 16
