@@ -33,7 +33,7 @@ def add_input_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fps",
         type=within(1, 1000),
-        help="take a plain folder as a sequence at this rate, not as stills",
+        help="play a folder of images, or a video, as a sequence at this rate",
     )
 
 

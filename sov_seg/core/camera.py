@@ -147,6 +147,13 @@ class Camera:
         """The camera that would have taken the rectified image."""
         return Camera.checked(self.width, self.height, p=self.p)
 
+    def resized(self, width: int, height: int) -> "Camera":
+        """The same view in an image of another size."""
+        x, y = width / self.width, height / self.height
+        scale = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+        k, p = scale @ np.reshape(self.k, (3, 3)), scale @ np.reshape(self.p, (3, 4))
+        return replace(self, width=width, height=height, k=numbers(k), p=numbers(p))
+
     @property
     def offset_m(self) -> Array:
         """Where the camera sits in the rectified frame that P projects from."""

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sov_seg.core.errors import InputError
-from sov_seg.recordings import kitti
+from sov_seg.recordings import kitti, rgbd_folders
 from sov_seg.recordings.bag_files import storage_files
 from sov_seg.recordings.bag_reader import open_bag
 from sov_seg.recordings.euroc import open_euroc
 from sov_seg.recordings.folders import open_folder
 from sov_seg.recordings.recording import Recording, images_in
-from sov_seg.recordings.sevenscenes import open_sevenscenes
 from sov_seg.recordings.video import VIDEO_SUFFIXES, open_video
 from sov_seg.sensors.calibration import Calibration
 
@@ -49,7 +48,11 @@ def open_recording(
         if (folder / "cam0" / "data").is_dir():
             return open_euroc(folder, files)
     if any(path.glob("*.depth.png")):
-        return open_sevenscenes(path)
+        return rgbd_folders.open_sevenscenes(path, files, fps)
+    if (path / "rgb.txt").is_file() and (path / "depth.txt").is_file():
+        return rgbd_folders.open_tum(path, files, fps)
+    if colours := rgbd_folders.colour_folder(path):
+        return rgbd_folders.open_pairs(colours, files, fps)
     return open_folder(path, files, fps)
 
 

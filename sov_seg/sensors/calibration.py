@@ -1,5 +1,6 @@
 """Calibration files: ROS, Kalibr, OpenCV stereo, EuRoC and KITTI."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,8 @@ class Calibration:
             return _opencv(
                 {key: value for file in self._files for key, value in file.items()}, size
             )
+        if (k := _bare_intrinsics(first)) is not None:
+            return Rig(Camera.checked(*size, k))
         if "P0" in first or "P_rect_00" in first:
             left, right = (
                 first.get(f"P{eye}", first.get(f"P_rect_0{eye}", ())) for eye in self._kitti_eyes
@@ -90,6 +93,16 @@ def read_kitti(path: Path) -> dict[str, Array]:
             except ValueError as error:
                 raise InputError(f"{path}: expected numbers in {line!r}") from error
     return matrices
+
+
+def _bare_intrinsics(file: dict[str, Any]) -> Array | None:
+    """K, from a text file that holds just that: 3×3, padded to 4×4, or `fx fy cx cy`."""
+    rows = [row for key, row in file.items() if re.fullmatch(r"P\d", str(key))]
+    shape = [np.size(row) for row in rows]
+    if shape == [4]:
+        fx, fy, cx, cy = rows[0]
+        return np.array([fx, 0, cx, 0, fy, cy, 0, 0, 1])
+    return np.array(rows)[:3, :3] if shape in ([3] * 3, [4] * 4) else None
 
 
 def _matrix(value: Any) -> Array:

@@ -55,18 +55,19 @@ def decode_depth(message: Any) -> Array:
             return np.where(pixels > 0, scale / (pixels - offset), np.nan).astype(np.float32)
     else:
         pixels = raw_pixels(message)
+    return depth_in_metres(pixels)
+
+
+def depth_in_metres(pixels: Array, units_per_m: float = 1000) -> Array:
+    """From uint16 units or float32 metres. Zero is unknown, and so is the largest uint16."""
     if pixels.ndim != 2 or pixels.dtype not in (np.uint16, np.float32):
         raise InputError(
             f"depth must be 16UC1 in mm or 32FC1 in m, not {pixels.dtype} {pixels.shape}"
         )
-    return depth_in_metres(pixels)
-
-
-def depth_in_metres(pixels: Array) -> Array:
-    """From uint16 millimetres or float32 metres. Zero is unknown."""
     depth_m = pixels.astype(np.float32)
     if pixels.dtype == np.uint16:
-        depth_m /= 1000
+        depth_m /= units_per_m
+        np.copyto(depth_m, np.nan, where=pixels == np.iinfo(np.uint16).max)
     np.copyto(depth_m, np.nan, where=pixels == 0)
     return depth_m
 
