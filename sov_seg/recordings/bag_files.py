@@ -77,10 +77,7 @@ class BagFiles:
             if not files:
                 raise InputError(f"{path} is not a bag that can be read: {error}") from error
             self._note_cut(path, error)
-            return [
-                CutSqlite(file) if file.suffix == ".db3" else rosbag2.Reader(CutMcap(file))
-                for file in files
-            ]
+            return [CutSqlite(file) if file.suffix == ".db3" else CutMcap(file) for file in files]
 
 
 def storage_files(folder: Path) -> list[Path]:

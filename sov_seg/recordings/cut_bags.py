@@ -8,64 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from mcap.records import Channel, Message, Schema
+from mcap.stream_reader import StreamReader
 from rosbags.rosbag1 import reader as ros1
 from rosbags.typesys.msg import normalize_msgtype
 
-_MCAP_MAGIC = b"\x89MCAP0\r\n"
-_MCAP_FOOTER = b"\x02" + struct.pack("<Q", 20) + bytes(20) + _MCAP_MAGIC
 ROS1_MAGIC = b"#ROSBAG V2.0\n"
-
-
-class CutMcap:
-    """Stands in for the path of an MCAP file: its whole data records, followed by a footer."""
-
-    suffix = ".mcap"
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._end = path, len(_MCAP_MAGIC)
-        size = path.stat().st_size
-        with path.open("rb") as file:
-            while file.seek(self._end) + 9 <= size:
-                opcode, length = struct.unpack("<BQ", file.read(9))
-                # 0x0F ends the data; a file system may leave zeros where it was still writing.
-                if opcode in (0x00, 0x02, 0x0F) or self._end + 9 + length > size:
-                    break
-                self._end += 9 + length
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._path, name)
-
-    def __str__(self) -> str:
-        return str(self._path)
-
-    def open(self, mode: str) -> io.BufferedReader:
-        return io.BufferedReader(_WithFooter(self._path, self._end))
-
-
-class _WithFooter(io.FileIO):
-    def __init__(self, path: Path, end: int) -> None:
-        super().__init__(path)
-        self._end = end
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if whence == io.SEEK_END:
-            return super().seek(self._end + len(_MCAP_FOOTER) + offset)
-        return super().seek(offset, whence)
-
-    def readinto(self, buffer: Any) -> int:
-        place = self.tell()
-        if place < self._end:
-            return super().readinto(memoryview(buffer)[: self._end - place]) or 0
-        tail = _MCAP_FOOTER[place - self._end :][: len(buffer)]
-        buffer[: len(tail)] = tail
-        super().seek(place + len(tail))
-        return len(tail)
-
-    def readall(self) -> bytes:
-        return io.RawIOBase.readall(self)
-
-    def read(self, size: int | None = -1) -> bytes:
-        return io.RawIOBase.read(self, -1 if size is None else size) or b""
+_MCAP_MAGIC = b"\x89MCAP0\r\n"
 
 
 class _Link:
@@ -106,8 +55,8 @@ class CutSqlite:
             yield from self._database.execute(f"SELECT {columns} FROM messages ORDER BY id")
 
 
-class CutRos1:
-    """Reads a ROS 1 bag record by record until the records end, with the calls of a rosbags reader."""
+class _CutStream:
+    """Reads a file record by record until the records end, with the calls of a rosbags reader."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -128,16 +77,45 @@ class CutRos1:
     def _messages(self) -> Iterator[tuple[_Link, bytes]]:
         # The end shows as the error of whichever decoder meets it.
         with self.path.open("rb") as file, suppress(Exception):
-            file.seek(len(ROS1_MAGIC))
-            for header, data in _ros1_records(file):
-                if header.get_uint8("op") == ros1.RecordType.MSGDATA:
-                    yield self._links[header.get_uint32("conn")], data
-                elif header.get_uint8("op") == ros1.RecordType.CONNECTION:
-                    details = ros1.Header.read(io.BytesIO(struct.pack("<I", len(data)) + data))
-                    link = _Link(
-                        header.get_string("topic"), normalize_msgtype(details.get_string("type"))
-                    )
-                    self._links.setdefault(header.get_uint32("conn"), link)
+            yield from self._parse(file)
+
+    def _parse(self, file: BinaryIO) -> Iterator[tuple[_Link, bytes]]:
+        """The messages, each with its entry in `_links`."""
+        raise NotImplementedError
+
+
+class CutMcap(_CutStream):
+    def open(self) -> None:
+        with self.path.open("rb") as file:
+            # A file that was only just begun when the power went is empty.
+            if not _MCAP_MAGIC.startswith(file.read(len(_MCAP_MAGIC))):
+                raise OSError(f"{self.path.name} is not an MCAP file")
+
+    def _parse(self, file: BinaryIO) -> Iterator[tuple[_Link, bytes]]:
+        types: dict[int, str] = {}
+        # A file system may leave zeros where it was still writing, which only a checksum reveals.
+        for record in StreamReader(file, validate_crcs=True).records:
+            if isinstance(record, Message):
+                yield self._links[record.channel_id], record.data
+            elif isinstance(record, Schema):
+                types[record.id] = record.name
+            elif isinstance(record, Channel):
+                link = _Link(record.topic, types.get(record.schema_id, ""))
+                self._links.setdefault(record.id, link)
+
+
+class CutRos1(_CutStream):
+    def _parse(self, file: BinaryIO) -> Iterator[tuple[_Link, bytes]]:
+        file.seek(len(ROS1_MAGIC))
+        for header, data in _ros1_records(file):
+            if header.get_uint8("op") == ros1.RecordType.MSGDATA:
+                yield self._links[header.get_uint32("conn")], data
+            elif header.get_uint8("op") == ros1.RecordType.CONNECTION:
+                details = ros1.Header.read(io.BytesIO(struct.pack("<I", len(data)) + data))
+                link = _Link(
+                    header.get_string("topic"), normalize_msgtype(details.get_string("type"))
+                )
+                self._links.setdefault(header.get_uint32("conn"), link)
 
 
 def _ros1_records(file: BinaryIO, end: float = float("inf")) -> Iterator[tuple[ros1.Header, bytes]]:

@@ -85,6 +85,19 @@ def test_a_bare_file_and_a_bag_cut_short_are_read_and_left_unchanged(sent, tmp_p
     assert (list(folder.iterdir()), file.read_bytes()) == ([file], cut)
 
 
+@pytest.mark.parametrize("compression", [None, "STORAGE"])
+def test_a_split_bag_whose_last_files_end_in_zeros_or_are_empty(sent, tmp_path, compression):
+    (folder := tmp_path / "bag").mkdir()
+    for index, frames in enumerate((sent[:2], sent[2:])):
+        part = write_bag(tmp_path / f"walk_{index}", messages_of(frames), "mcap", compression)
+        file = next(part.glob("*.mcap")).rename(folder / f"walk_{index}.mcap")
+    file.write_bytes(file.read_bytes()[: file.stat().st_size * 2 // 3] + bytes(4096))
+    (folder / "walk_2.mcap").touch()
+    frames = list(open_recording(folder))
+    assert 4 <= len(frames) < len(sent)
+    assert_same(frames, sent[: len(frames)])
+
+
 @pytest.mark.parametrize("compression", [None, "LZ4"])
 def test_a_ros_1_bag_cut_short_is_read_up_to_the_damage(sent, tmp_path, compression):
     file = write_bag(tmp_path / "walk.bag.active", messages_of(sent), "ros1", compression)
