@@ -16,8 +16,8 @@ from sov_seg.simulation.textures import Surface
 from sov_seg.simulation.things import Rng, any_colour, placed
 from sov_seg.simulation.walk import Walk
 
-_HALF_WIDTH_M = 2.6
-_BEHIND_M, _BEYOND_M = -10.0, 60.0
+HALF_WIDTH_M = 2.6
+BEHIND_M, BEYOND_M = -10.0, 60.0
 _GOING_M = 0.29
 
 
@@ -32,11 +32,11 @@ class Hazard:
     appears_s: float = 0.0
 
 
-def _pave(
+def pave(
     scene: Scene,
     x: tuple[float, float],
     top_m: float = 0,
-    y: tuple[float, float] = (-_HALF_WIDTH_M, _HALF_WIDTH_M),
+    y: tuple[float, float] = (-HALF_WIDTH_M, HALF_WIDTH_M),
 ) -> None:
     scene.box(
         x,
@@ -53,7 +53,7 @@ def _standing(
     """`make` gives the solids, how far they reach towards the wearer, and their height."""
 
     def build(scene: Scene, rng: Rng, x_m: float) -> Hazard:
-        _pave(scene, (_BEHIND_M, _BEYOND_M))
+        pave(scene, (BEHIND_M, BEYOND_M))
         solids, reach_m, height_m = make(rng)
         scene.solids += placed(solids, (x_m + reach_m, rng.uniform(-0.12, 0.12), 0))
         return Hazard(kind, x_m, height_m)
@@ -61,7 +61,7 @@ def _standing(
     return build
 
 
-def _low_box(rng: Rng) -> tuple[list[Solid], float, float]:
+def low_box(rng: Rng) -> tuple[list[Solid], float, float]:
     half = rng.uniform(0.1, 0.25), rng.uniform(0.12, 0.3), rng.uniform(0.15, 0.25) / 2
     box = Solid(
         Shape.BOX,
@@ -74,7 +74,7 @@ def _low_box(rng: Rng) -> tuple[list[Solid], float, float]:
     return [box], half[0], 2 * half[2]
 
 
-def _thin_post(rng: Rng) -> tuple[list[Solid], float, float]:
+def thin_post(rng: Rng) -> tuple[list[Solid], float, float]:
     radius, half = rng.uniform(0.025, 0.04), rng.uniform(0.4, 1.5)
     return (
         [
@@ -92,14 +92,14 @@ def _thin_post(rng: Rng) -> tuple[list[Solid], float, float]:
     )
 
 
-def _plain_wall(rng: Rng) -> tuple[list[Solid], float, float]:
+def plain_wall(rng: Rng) -> tuple[list[Solid], float, float]:
     """Painted, with no more texture than paint has."""
     return (
         [
             Solid(
                 Shape.BOX,
                 (0, 0, 1.3),
-                (0.1, _HALF_WIDTH_M, 1.3),
+                (0.1, HALF_WIDTH_M, 1.3),
                 Surface.PAINT,
                 Standard.building,
                 any_colour(rng, 0.1),
@@ -110,7 +110,7 @@ def _plain_wall(rng: Rng) -> tuple[list[Solid], float, float]:
     )
 
 
-def _overhang(rng: Rng) -> tuple[list[Solid], float, float]:
+def overhang(rng: Rng) -> tuple[list[Solid], float, float]:
     """A sign or a bough that reaches in from the side."""
     low_m, side = rng.uniform(1.35, 1.7), rng.choice([-1, 1])
     if rng.random() < 0.5:
@@ -149,20 +149,20 @@ def _overhang(rng: Rng) -> tuple[list[Solid], float, float]:
 def _levels(kind: Kind, rise: tuple[float, float], steps: int) -> "Builder":
     def build(scene: Scene, rng: Rng, x_m: float) -> Hazard:
         rise_m = rng.uniform(min(rise), max(rise))
-        _pave(scene, (_BEHIND_M, x_m))
+        pave(scene, (BEHIND_M, x_m))
         for step in range(1, steps):
-            _pave(scene, (x_m + (step - 1) * _GOING_M, x_m + step * _GOING_M), step * rise_m)
-        beyond = x_m + (steps - 1) * _GOING_M, _BEYOND_M
+            pave(scene, (x_m + (step - 1) * _GOING_M, x_m + step * _GOING_M), step * rise_m)
+        beyond = x_m + (steps - 1) * _GOING_M, BEYOND_M
         if kind == Kind.step_down and rng.random() < 0.5:
             scene.box(
                 beyond,
-                (-_HALF_WIDTH_M, _HALF_WIDTH_M),
+                (-HALF_WIDTH_M, HALF_WIDTH_M),
                 (-4, rise_m),
                 Surface.ASPHALT,
                 Standard.road,
             )
         else:
-            _pave(scene, beyond, steps * rise_m)
+            pave(scene, beyond, steps * rise_m)
         return Hazard(kind, x_m, rise_m)
 
     return build
@@ -174,16 +174,16 @@ def _hole(scene: Scene, rng: Rng, x_m: float) -> Hazard:
         rng.uniform(0.35, 0.6),
         rng.uniform(0.4, 1.5),
     )
-    _pave(scene, (_BEHIND_M, x_m))
-    _pave(scene, (far_m, _BEYOND_M))
-    _pave(scene, (x_m, far_m), -depth_m)
+    pave(scene, (BEHIND_M, x_m))
+    pave(scene, (far_m, BEYOND_M))
+    pave(scene, (x_m, far_m), -depth_m)
     for side in (-1, 1):
-        _pave(scene, (x_m, far_m), 0, (side * half_m, side * _HALF_WIDTH_M))
+        pave(scene, (x_m, far_m), 0, (side * half_m, side * HALF_WIDTH_M))
     return Hazard(Kind.drop, x_m, -depth_m)
 
 
 def _oncoming(scene: Scene, rng: Rng, x_m: float) -> Hazard:
-    _pave(scene, (_BEHIND_M, _BEYOND_M))
+    pave(scene, (BEHIND_M, BEYOND_M))
     speed_m_s, start_m = rng.uniform(0.9, 1.6), x_m + 3
     scene.solids += placed(
         things.person(rng), (start_m + 0.14, rng.uniform(-0.1, 0.1), 0), np.pi, speed_m_s
@@ -193,7 +193,7 @@ def _oncoming(scene: Scene, rng: Rng, x_m: float) -> Hazard:
 
 def _sudden(scene: Scene, rng: Rng, x_m: float) -> Hazard:
     """Someone is in the corridor from one frame to the next."""
-    _pave(scene, (_BEHIND_M, _BEYOND_M))
+    pave(scene, (BEHIND_M, BEYOND_M))
     appears_s, x_m = 1.01, rng.uniform(2.7, 3.7)
     scene.solids += [
         replace(part, appears_s=appears_s)
@@ -204,10 +204,10 @@ def _sudden(scene: Scene, rng: Rng, x_m: float) -> Hazard:
 
 Builder = Callable[[Scene, Rng, float], Hazard]
 HAZARDS: dict[str, Builder] = {
-    "low_box": _standing(_low_box),
-    "thin_post": _standing(_thin_post),
-    "plain_wall": _standing(_plain_wall),
-    "overhang": _standing(_overhang, Kind.overhead),
+    "low_box": _standing(low_box),
+    "thin_post": _standing(thin_post),
+    "plain_wall": _standing(plain_wall),
+    "overhang": _standing(overhang, Kind.overhead),
     "step_up": _levels(Kind.step_up, (0.1, 0.18), 1),
     "step_down": _levels(Kind.step_down, (-0.1, -0.18), 1),
     "stairs_up": _levels(Kind.stairs_up, (0.15, 0.19), 7),
@@ -227,16 +227,14 @@ def approach(
     hazard = HAZARDS[name](scene, rng, distance_m)
     for side in (-1, 1):
         scene.box(
-            (_BEHIND_M, _BEYOND_M),
-            (side * _HALF_WIDTH_M, side * 30),
+            (BEHIND_M, BEYOND_M),
+            (side * HALF_WIDTH_M, side * 30),
             (-4, 0),
             Surface.CONCRETE,
             Standard.pavement,
         )
-        frontage(scene, rng, side * (_HALF_WIDTH_M + rng.uniform(0, 3)), side)
-    scene.box(
-        (_BEYOND_M, _BEYOND_M + 5), (-40, 40), (-4, 9), Surface.BRICK_FACADE, Standard.building
-    )
+        frontage(scene, rng, side * (HALF_WIDTH_M + rng.uniform(0, 3)), side)
+    scene.box((BEYOND_M, BEYOND_M + 5), (-40, 40), (-4, 9), Surface.BRICK_FACADE, Standard.building)
     gait = Gait(seed, weave_m=0.03)
     if name == "sudden" and seed % 2:
         gait = replace(gait, speed_m_s=0, glance_deg=0)

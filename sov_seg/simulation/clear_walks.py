@@ -19,11 +19,16 @@ _RAMP_M = 3.0
 
 def clear_walk(seed: int, seconds: float, headset: Headset, company: str = "") -> Walk:
     """A street with shadows, painted lines and gentle ramps. `company` is a cane, a dog or a guide."""
-    gait, rng = Gait(seed), np.random.default_rng([seed, 5])
-    scene = build_street(seed, gait.speed_m_s * seconds, people=False)
+    return ramped_street(Gait(seed), Gait.speed_m_s * seconds, headset, company)
+
+
+def ramped_street(gait: Gait, length_m: float, headset: Headset, company: str = "") -> Walk:
+    """As `clear_walk`, for any steady gait."""
+    rng = np.random.default_rng([gait.seed, 5])
+    scene = build_street(gait.seed, length_m, people=False)
     scene.sunshine = 0.7
     profile = list(gait.profile)
-    for x_m in np.arange(rng.uniform(3, 6), gait.speed_m_s * seconds + 6, 11):
+    for x_m in np.arange(rng.uniform(3, 6), length_m + 6, 11):
         paint = x_m, x_m + rng.uniform(0.1, 0.5)
         scene.box(
             paint, (-1.8, 1.8), (-1, 0.002), Surface.PAINT, Standard.pavement, any_colour(rng)

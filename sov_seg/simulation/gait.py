@@ -1,20 +1,26 @@
 """How the wearer's head moves."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.geometry import BODY_FROM_OPTICAL, rigid, rotation_from_rpy, rotation_vector
+from sov_seg.simulation.manoeuvres import Manoeuvres, eased
 
 GRAVITY_M_S2 = 9.81
 _STEP_HZ = 1.8
 _DELTA_S = 0.01
+_WAVES_HZ = np.array([0.07, _STEP_HZ / 2, _STEP_HZ, 0.13, 0.31, _STEP_HZ, 0.23, _STEP_HZ / 2])
+_STRIDE_M = np.linspace(-0.35, 0.35, 29)
+_STRAIGHT_ON = Manoeuvres()
 
 
 @dataclass(frozen=True)
 class Gait:
-    """Along +x. The defaults are the reference headset's; swings are ± amplitudes."""
+    """Along +x, but for its manoeuvres. The defaults are the reference headset's; swings are ± amplitudes."""
 
     seed: int = 0
     speed_m_s: float = 1.2
@@ -26,31 +32,37 @@ class Gait:
     weave_m: float = 0.12
     # Corners (x, z) of the ground under the walk, where it is not level.
     profile: tuple[tuple[float, float], ...] = ((0.0, 0.0),)
+    manoeuvres: Manoeuvres | None = None
+    start_m: tuple[float, float] = (0.0, 0.0)
+
+    def progress_m(self, time_s: float) -> tuple[float, float, float]:
+        """The wearer's x and y, less the weave, and how far they have walked."""
+        x, y, length = self.manoeuvres.progress(time_s) if self.manoeuvres else (time_s, 0, time_s)
+        speed = self.speed_m_s
+        return self.start_m[0] + speed * x, self.start_m[1] + speed * y, speed * length
 
     def world_from_camera(self, time_s: float) -> Array:
-        phases = np.sin(np.arange(1, 9) * (self.seed * 12.9898 + 1)) * 1000
-
-        def wave(index: int, hertz: float) -> float:
-            return float(np.sin(2 * np.pi * hertz * time_s + phases[index]))
-
+        waves = np.sin(2 * np.pi * _WAVES_HZ * time_s + self._phases).tolist()
+        drift, stride, bob, glance, nod, jolt, lean, rock = waves
+        moves = self.manoeuvres or _STRAIGHT_ON
+        course_deg = eased(moves.course_deg, time_s)
         walking = min(self.speed_m_s, 1.0)
-        weave = walking * (self.weave_m * wave(0, 0.07) + 0.015 * wave(1, _STEP_HZ / 2))
-        x_m = self.speed_m_s * time_s
-        # The feet are a stride apart, so the head rounds off the ground's corners.
-        corners = np.array(self.profile)
-        ground_m = np.interp(
-            x_m + np.linspace(-0.35, 0.35, 29), corners[:, 0], corners[:, 1]
-        ).mean()
-        position = x_m, weave, ground_m + self.height_m + walking * self.bob_m * wave(2, _STEP_HZ)
+        pace = eased(moves.pace, time_s)
+        x_m, y_m, walked_m = self.progress_m(time_s)
+        if self.manoeuvres and self.speed_m_s:
+            # Someone who stops stays where they have drifted to.
+            drift = math.sin(2 * np.pi * _WAVES_HZ[0] * walked_m / self.speed_m_s + self._phases[0])
+        weave = walking * (self.weave_m * drift + 0.015 * pace * stride)
+        x_m -= weave * math.sin(math.radians(course_deg))
+        y_m += weave * math.cos(math.radians(course_deg))
+        z_m = self._ground_m(x_m) + self.height_m + walking * pace * self.bob_m * bob
         # Cubed, the head points ahead most of the time and looks aside briefly.
-        yaw = self.glance_deg * wave(3, 0.13) ** 3
-        pitch = self.mount_down_deg + self.sway_deg * (
-            0.75 * wave(4, 0.31) + 0.25 * wave(5, _STEP_HZ)
-        )
-        roll = self.sway_deg * (0.6 * wave(6, 0.23) + 0.4 * wave(7, _STEP_HZ / 2))
-        return rigid(
-            rotation_from_rpy(np.radians([roll, pitch, yaw])) @ BODY_FROM_OPTICAL, position
-        )
+        yaw = self.glance_deg * glance**3 + course_deg + eased(moves.look_left_deg, time_s)
+        pitch = self.mount_down_deg + self.sway_deg * (0.75 * nod + 0.25 * jolt)
+        pitch -= eased(moves.look_up_deg, time_s)
+        roll = self.sway_deg * (0.6 * lean + 0.4 * rock)
+        turn = rotation_from_rpy(np.radians([roll, pitch, yaw]))
+        return rigid(turn @ BODY_FROM_OPTICAL, (x_m, y_m, z_m))
 
     def inertial(self, time_s: float) -> tuple[Array, Array]:
         """What a perfect gyro and accelerometer read, in the camera's axes."""
@@ -58,3 +70,15 @@ class Gait:
         gyro = rotation_vector(before[:3, :3].T @ after[:3, :3]) / (2 * _DELTA_S)
         acceleration = (before - 2 * now + after)[:3, 3] / _DELTA_S**2
         return gyro, now[:3, :3].T @ np.add(acceleration, (0, 0, GRAVITY_M_S2))
+
+    def _ground_m(self, x_m: float) -> float:
+        """The feet are a stride apart, so the head rounds off the ground's corners."""
+        return float(np.interp(x_m + _STRIDE_M, *self._corners).sum()) / len(_STRIDE_M)
+
+    @cached_property
+    def _corners(self) -> Array:
+        return np.array(self.profile).T.copy()
+
+    @cached_property
+    def _phases(self) -> Array:
+        return np.sin(np.arange(1, 9) * (self.seed * 12.9898 + 1)) * 1000

@@ -1,7 +1,7 @@
 """The simulated sensors: a raw stereo camera, an IMU and a short-range depth camera."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -25,11 +25,16 @@ class Headset:
     baseline_m: float = 0.12
     exposure_s: float = 0.008
     noise_levels: float = 2.0
+    gain: float = 1.0  # below 1 where the light is too low for the exposure
+    rgbd: bool = False  # one colour camera with aligned depth, in place of two eyes
 
     @cached_property
     def rig(self) -> Rig:
         """Barrel lenses that differ a little, on a frame that is not quite straight."""
         cx, cy, focal = (self.width - 1) / 2, (self.height - 1) / 2, self.focal_px
+        if self.rgbd:
+            k = [focal, 0, cx, 0, focal, cy, 0, 0, 1]
+            return Rig(Camera.checked(self.width, self.height, k))
         eyes = []
         for side, offset_m in ((-1, 0.0), (1, self.baseline_m)):
             raw = focal * (1.02 + 0.002 * side)
@@ -77,7 +82,7 @@ class Headset:
         y, x = np.mgrid[-reach : reach + 1, -reach : reach + 1]
         path = np.linspace(-0.5, 0.5, 9)[:, None, None, None] * smear_px[:, None, None]
         spread = np.exp(-((x - path[:, 0]) ** 2 + (y - path[:, 1]) ** 2) / (2 * 0.5**2)).sum(axis=0)
-        blurred = cv2.filter2D(image, -1, spread / spread.sum())
+        blurred = cv2.filter2D(image, -1, self.gain * spread / spread.sum())
         # Drawing a million normal numbers for each image would take longer than rendering it.
         grain = _grain(2 * image.size, self.noise_levels)
         start = rng.integers(image.size)
@@ -86,9 +91,14 @@ class Headset:
         )
 
 
-@cache
+@lru_cache(maxsize=8)
 def _grain(count: int, levels: float) -> Array:
-    return np.rint(np.random.default_rng(0).normal(0, levels, count)).astype(np.int16)
+    return np.rint(levels * _normal(count)).astype(np.int16)
+
+
+@cache
+def _normal(count: int) -> Array:
+    return np.random.default_rng(0).standard_normal(count)
 
 
 @cache

@@ -1,6 +1,6 @@
 """A scene is a list of textured solids, some of which move. World axes: x along the street, z up."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -67,6 +67,9 @@ class Scene:
     sunshine: float = 0.5
     brightness: float = 1.0
     solids: list[Solid] = field(default_factory=list)
+    wetness: float = 0.0  # the share of light that the ground at z = 0 mirrors, seen at 20°
+    # Corners (x, z) of the ground that moving solids follow, where it is not level.
+    profile: tuple[tuple[float, float], ...] = ()
 
     def box(
         self,
@@ -82,10 +85,19 @@ class Scene:
         half = abs(x[1] - x[0]) / 2, abs(y[1] - y[0]) / 2, abs(z[1] - z[0]) / 2
         self.solids.append(Solid(Shape.BOX, centre, half, surface, label, tint))
 
+    def repave(self, surface: Surface) -> None:
+        self.solids = [
+            replace(solid, surface=surface) if solid.label == Standard.pavement else solid
+            for solid in self.solids
+        ]
+
     def at(self, time_s: float) -> Solids:
         """Call it once the scene is complete."""
         rest, velocity, swing, appears = self._arrays
         centre, axes = rest.centre + velocity * time_s, rest.axes.copy()
+        if self.profile:
+            moving = velocity.any(axis=1)
+            centre[moving, 2] += np.interp(centre[moving, 0], *np.transpose(self.profile))
         limbs = np.flatnonzero(swing)
         angle = (swing[limbs] * np.sin(2 * np.pi * _STRIDE_HZ * time_s))[:, None]
         forward = velocity[limbs] / np.linalg.norm(velocity[limbs], axis=1, keepdims=True)

@@ -28,6 +28,14 @@ class Surface(IntEnum):
     PLASTER_FACADE = 11
     PLAIN = 12
     CLOUDS = 13
+    FAINT = 14  # less texture than the sensor's noise
+    STRIPES = 15
+    TILES_5_CM = 16
+    TILES_10_CM = 17
+    TILES_20_CM = 18
+
+
+TILES = (Surface.TILES_5_CM, Surface.TILES_10_CM, Surface.TILES_20_CM)
 
 
 @cache
@@ -59,6 +67,11 @@ def _paint(rng: np.random.Generator) -> dict[Surface, Array]:
         u = (u + v // down % 2 * across // 2) % SIZE
         shades = rng.normal(size=(SIZE // down, SIZE // across))[v // down, u // across]
         return ((u % across < joint) | (v % down < joint))[..., None], shades[..., None]
+
+    def tiles(side: int, joint: int) -> Array:
+        """All alike and in line, so that one matches its neighbour as well as itself."""
+        joints = np.mgrid[:SIZE, :SIZE, :1][:2] % side < joint
+        return np.where(joints[0] | joints[1], 0.36, 0.7) + 0.006 * noise(1)
 
     def with_window(wall: Array) -> Array:
         facade = np.broadcast_to(wall, (SIZE, SIZE, 3)).copy()
@@ -93,4 +106,11 @@ def _paint(rng: np.random.Generator) -> dict[Surface, Array]:
         Surface.PLASTER_FACADE: with_window(0.8 + 0.035 * noise(1)),
         Surface.PLAIN: np.full((1, 1, 1), 0.8),
         Surface.CLOUDS: np.clip(0.2 + 0.35 * noise(1.9), 0, 1),
+        Surface.FAINT: 0.8 + 0.006 * noise(1.3),
+        Surface.STRIPES: np.where(
+            np.mgrid[:SIZE, :SIZE].sum(axis=0)[..., None] % 16 < 8, (0.15, 0.15, 0.8), 0.9
+        ),
+        Surface.TILES_5_CM: tiles(8, 1),
+        Surface.TILES_10_CM: tiles(16, 2),
+        Surface.TILES_20_CM: tiles(32, 2),
     }

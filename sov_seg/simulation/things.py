@@ -79,6 +79,20 @@ def car(rng: Rng) -> list[Solid]:
     return parts
 
 
+def bus(rng: Rng) -> list[Solid]:
+    """Its sides carry advertisements, so they are as easy to track as any wall."""
+    length, paint = rng.uniform(5, 9), any_colour(rng)
+    body = Solid(_BOX, (0, 0, 1.65), (length, 1.25, 1.4), Surface.CLOTH, Standard.vehicle, paint)
+    panels = [
+        replace(body, centre=(x, 0, z), half_size=(0.5, 1.26, 0.4), tint=tint)
+        for x in np.arange(0.8 - length, length - 0.6, 1.3)
+        for z, tint in ((2.1, _GLASS), (1.0, any_colour(rng)))
+    ]
+    tyres = replace(body, shape=_CYLINDER, half_size=(0.5, 0.5, 1.27), rotation=(np.pi / 2, 0, 0))
+    axles = [replace(tyres, centre=(end * 0.6 * length, 0, 0.5), tint=_DARK) for end in (-1, 1)]
+    return [body, *panels, *axles]
+
+
 def person(rng: Rng) -> list[Solid]:
     size = rng.uniform(0.9, 1.08)
     coat, trousers = any_colour(rng), any_colour(rng, 0.08)

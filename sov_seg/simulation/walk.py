@@ -8,13 +8,15 @@ import numpy as np
 from sov_seg.core.arrays import Array
 from sov_seg.core.camera import Camera
 from sov_seg.core.classes import Standard
-from sov_seg.core.frames import BandImage, Context, DepthImage, Frame, ImuSamples
+from sov_seg.core.frames import BandImage, Context, DepthImage, Frame, ImuSamples, to_grey
 from sov_seg.recordings.recording import Entry, Recording, Truth
+from sov_seg.simulation.faults import Fault
 from sov_seg.simulation.gait import Gait
 from sov_seg.simulation.headset import Headset, in_band, measure_depth, rays_of, rectified_from
-from sov_seg.simulation.raycast import cast
+from sov_seg.simulation.raycast import Hits, cast
 from sov_seg.simulation.rendering import render
-from sov_seg.simulation.scene import Scene
+from sov_seg.simulation.rgbd import measure_aligned_depth
+from sov_seg.simulation.scene import Scene, Solids
 from sov_seg.simulation.street import build_street
 
 START_NS = 1_000_000_000_000
@@ -32,8 +34,10 @@ class Walk:
     headset: Headset = field(default_factory=Headset)
     fps: float = 30.0
     with_imu: bool = True
-    with_depth: bool = True
+    with_depth: bool = True  # beside two eyes; an RGB-D camera always has its own
     with_bands: bool = False  # near infrared and polarisation
+    faults: tuple[Fault, ...] = ()
+    _kept: dict[int, Frame] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @staticmethod
     def down_a_street(
@@ -54,21 +58,10 @@ class Walk:
         return START_NS + round(index * 1e9 / self.fps)
 
     def frame(self, index: int) -> Frame:
-        time_s, rig = index / self.fps, self.headset.rig
-        rng = np.random.default_rng([self.gait.seed, 2, index])
-        gyro, _ = self.gait.inertial(time_s)
-        assert rig.right is not None
-        left, right = (
-            self.headset.expose(self.render(eye, time_s)[0], gyro, rng)
-            for eye in (rig.left, rig.right)
-        )
-        depth = None
-        if self.with_depth:
-            camera = self.headset.depth_camera
-            depth = DepthImage(measure_depth(self._see(camera, time_s)[1], rng), camera)
-        imu = self._imu(index, rng) if self.with_imu else ImuSamples.of()
-        context = self._bands(index, gyro, rng) if self.with_bands else Context()
-        return Frame(self.stamp_ns(index), rig, left, right, imu, depth, context)
+        frame = self._sound_frame(index)
+        for fault in self.faults:
+            frame = fault.applied(frame, index, self.fps, self._frame_before_fault)
+        return frame
 
     def truth(self, index: int) -> Truth:
         time_s, rig = index / self.fps, self.headset.rig
@@ -86,8 +79,35 @@ class Walk:
     def render(self, camera: Camera, time_s: float) -> tuple[Array, Array]:
         """A perfect picture from a camera on the headset, and its labels."""
         solids = self.scene.at(time_s)
-        image, solid = render(solids, self.scene.light, self._pose(camera, time_s), rays_of(camera))
-        return image, _labels(solids.label, solid)
+        image, hits = self._render(solids, camera, time_s)
+        return image, _labels(solids.label, hits.solid)
+
+    def _sound_frame(self, index: int) -> Frame:
+        time_s, headset, rig = index / self.fps, self.headset, self.headset.rig
+        rng = np.random.default_rng([self.gait.seed, 2, index])
+        gyro, _ = self.gait.inertial(time_s)
+        solids = self.scene.at(time_s)
+        image, hits = self._render(solids, rig.left, time_s)
+        left, right, depth = headset.expose(image, gyro, rng), None, None
+        if rig.right is None:
+            depth = DepthImage(measure_aligned_depth(hits.depth_m, to_grey(image), rng), rig.left)
+        else:
+            right = headset.expose(self._render(solids, rig.right, time_s)[0], gyro, rng)
+            if self.with_depth:
+                camera = headset.depth_camera
+                depth = DepthImage(measure_depth(self._see(camera, time_s)[1], rng), camera)
+        imu = self._imu(index, rng) if self.with_imu else ImuSamples.of()
+        context = self._bands(index, gyro, rng) if self.with_bands else Context()
+        return Frame(self.stamp_ns(index), rig, left, right, imu, depth, context)
+
+    def _frame_before_fault(self, index: int) -> Frame:
+        if index not in self._kept:
+            self._kept[index] = self._sound_frame(index)
+        return self._kept[index]
+
+    def _render(self, solids: Solids, camera: Camera, time_s: float) -> tuple[Array, Hits]:
+        scene, pose = self.scene, self._pose(camera, time_s)
+        return render(solids, scene.light, pose, rays_of(camera), scene.wetness)
 
     def _pose(self, camera: Camera, time_s: float) -> Array:
         return self.gait.world_from_camera(time_s) @ rectified_from(camera)
