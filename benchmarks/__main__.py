@@ -17,13 +17,7 @@ parser.add_argument(
     help=f"any of {', '.join(SPEED)} (the default), soak and hazards",
 )
 parser.add_argument("--minutes", type=float, default=20, help="length of the soak")
-parser.add_argument(
-    "--baseline", type=float, default=0.12, help="of the headset in the hazard scenes, in metres"
-)
-parser.add_argument("--approaches", type=int, default=17, help="for each of the 12 hazard scenes")
-parser.add_argument(
-    "--walks", type=int, default=2, help="of 25 m, alone and with each kind of company"
-)
+hazards.declare(parser)
 arguments = parser.parse_args()
 if unknown := set(arguments.parts) - {*SPEED, "soak", "hazards"}:
     parser.error(f"unknown parts: {', '.join(unknown)}")
@@ -41,6 +35,6 @@ with tempfile.TemporaryDirectory() as scratch:
         elif part == "soak":
             soak.run(arguments.minutes)
         elif part == "hazards":
-            hazards.run(arguments.baseline, arguments.approaches, arguments.walks)
+            hazards.run(arguments)
         else:
             {"commands": commands, "graph": graph}[part].run(Path(scratch))

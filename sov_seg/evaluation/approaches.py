@@ -7,21 +7,19 @@ import numpy as np
 
 from sov_seg.config import Config
 from sov_seg.core.arrays import Array
-from sov_seg.hazards.corridor import DOWNWARD, UPWARD
-from sov_seg.hazards.results import Kind, Surroundings
+from sov_seg.evaluation.harm import SETTLING_S, THINGS, family_of
+from sov_seg.hazards.results import Surroundings
 from sov_seg.safety_path import SafetyPath
 from sov_seg.simulation.approaches import Hazard, approach
 from sov_seg.simulation.clear_walks import clear_walk
 from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.walk import Walk
+from sov_seg.simulation.wearers import Wearer
 
-_THINGS = (Kind.obstacle, Kind.overhead, Kind.approaching)
 _THINGS_BY_M, _EDGES_BY_M = 3.0, 2.5
 _CONTACT_AT_S = 2.0
 _MATCH_M = 0.5
 _SUDDEN_FRAMES = 8
-# A simulated walk starts in mid-stride, before the direction of walking can be known.
-_SETTLING_S = 0.6
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,18 @@ def watch(walk: Walk, config: Config, frames: int) -> Iterator[tuple[float, Surr
         yield index / walk.fps, path.process(walk.frame(index)).surroundings
 
 
-def score_approach(scene: str, seed: int, headset: Headset, config: Config, fps: float) -> Outcome:
-    """Half of the seeds go without an IMU."""
+def score_approach(
+    scene: str,
+    seed: int,
+    headset: Headset,
+    config: Config,
+    fps: float,
+    wearer: Wearer | None = None,
+) -> Outcome:
+    """Half of the seeds go without an IMU. `wearer` puts the headset at another height and tilt."""
     walk, hazard = approach(scene, seed, headset)
+    if wearer:
+        walk = replace(walk, gait=wearer.worn_on(walk.gait))
     walk = replace(walk, fps=fps, with_imu=seed % 4 < 2)
     closing_m_s = walk.gait.speed_m_s - hazard.speed_m_s
     if hazard.appears_s:
@@ -58,7 +65,7 @@ def score_approach(scene: str, seed: int, headset: Headset, config: Config, fps:
                 return Outcome(scene, seed, True, True, frames_late=index - first + 1)
         return Outcome(scene, seed, frames_late=np.inf)
 
-    moving, thing = bool(hazard.speed_m_s), hazard.kind in _THINGS
+    moving, thing = bool(hazard.speed_m_s), hazard.kind in THINGS
     deadline_m = _CONTACT_AT_S * closing_m_s if moving else _THINGS_BY_M if thing else _EDGES_BY_M
     *_, (time_s, seen) = watch(walk, config, int((hazard.x_m - deadline_m) / closing_m_s * fps) + 1)
     distance_m = hazard.x_m - closing_m_s * time_s
@@ -82,16 +89,15 @@ def false_alerts(
     walk = replace(clear_walk(seed, seconds, headset, company), fps=fps, with_imu=seed % 4 < 2)
     alerts: dict[float, dict[str, float]] = {}
     for time_s, seen in watch(walk, config, round(seconds * fps)):
-        for row in seen.hazards.values.tolist() if time_s >= _SETTLING_S else ():
+        for row in seen.hazards.values.tolist() if time_s >= SETTLING_S else ():
             hazard = dict(zip(seen.hazards.names, row, strict=True))
             alerts.setdefault(hazard["id"], hazard | {"time_s": time_s})
     return list(alerts.values())
 
 
 def _find(seen: Surroundings, hazard: Hazard, distance_m: float) -> int | None:
-    family = next(kinds for kinds in (_THINGS, UPWARD, DOWNWARD) if hazard.kind in kinds)
     errors: Array = np.where(
-        np.isin(seen.hazards["kind"], family),
+        np.isin(seen.hazards["kind"], family_of(hazard.kind)),
         np.abs(seen.hazards["distance_m"] - distance_m),
         np.inf,
     )
