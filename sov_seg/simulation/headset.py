@@ -84,16 +84,19 @@ class Headset:
         spread = np.exp(-((x - path[:, 0]) ** 2 + (y - path[:, 1]) ** 2) / (2 * 0.5**2)).sum(axis=0)
         blurred = cv2.filter2D(image, -1, self.gain * spread / spread.sum())
         # Drawing a million normal numbers for each image would take longer than rendering it.
-        grain = _grain(2 * image.size, self.noise_levels)
         start = rng.integers(image.size)
-        return cv2.add(
-            blurred, grain[start : start + image.size].reshape(image.shape), dtype=cv2.CV_8U
+        lighter, darker = (
+            part[start : start + image.size].reshape(image.shape)
+            for part in _grain(2 * image.size, self.noise_levels)
         )
+        return cv2.subtract(cv2.add(blurred, lighter), darker)
 
 
 @lru_cache(maxsize=8)
-def _grain(count: int, levels: float) -> Array:
-    return np.rint(levels * _normal(count)).astype(np.int16)
+def _grain(count: int, levels: float) -> tuple[Array, Array]:
+    """Its positive and its negative part, as bytes, which are added faster than signed numbers."""
+    grain = np.rint(levels * _normal(count))
+    return grain.clip(0, 255).astype(np.uint8), (-grain).clip(0, 255).astype(np.uint8)
 
 
 @cache

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from sov_seg.compute.kernels import inline, kernel
 from sov_seg.core.arrays import Array
 from sov_seg.core.classes import Standard
 from sov_seg.core.frames import to_grey
@@ -12,6 +13,8 @@ from sov_seg.simulation.shading import shade
 
 # With the pixel's own ray, five samples that no edge meets two at a time.
 _OFFSETS_PX = np.array([(-0.2, -0.4), (0.4, -0.2), (0.2, 0.4), (-0.4, 0.2)])
+_EXTRA = len(_OFFSETS_PX)
+_TILES_ACROSS = 8
 _SHARP_LEVELS = 25
 _MIRROR = np.diag([1.0, 1, -1, 1])
 _WET_WITHIN_M = 0.005
@@ -28,20 +31,9 @@ def render(
         return shade(solids, light, world_from_camera, rays, hits, pixel_rad), hits
 
     image, hits = trace(rays)
-    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-    outline, contrast = (
-        cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, cross)
-        for plane in (hits.solid.astype(np.uint16), to_grey(image))
-    )
-    v, u = np.nonzero((outline > 0) & (contrast > _SHARP_LEVELS))
-    if len(v):
-        # Packed so that each tile of the caster holds rays that lie near each other.
-        order = np.lexsort((u, v // TILE_PX))
-        v, u = v[order], u[order]
-        extra = (rays[v, u, None] + pixel_rad * _OFFSETS_PX).reshape(-1, 2)
-        extra = np.pad(extra, ((0, -len(extra) % TILE_PX**2), (0, 0)), "edge")
-        colours = trace(extra.reshape(-1, TILE_PX, 2))[0].reshape(-1, len(_OFFSETS_PX), 3)[: len(v)]
-        image[v, u] = np.rint((image[v, u] + colours.sum(axis=1)) / (len(_OFFSETS_PX) + 1))
+    sharp = _sharp_outlines(hits.solid, to_grey(image))
+    if len(sharp):
+        _average(image, sharp, trace(_extra_rays(rays, sharp, pixel_rad))[0])
     if wetness:
         shares = wetness * _reflectance(world_from_camera, rays, hits)
         top = int(shares.any(axis=1).argmax())
@@ -50,6 +42,61 @@ def render(
         shares = np.minimum(shares[top:], 1, dtype=np.float32)
         image[top:] = cv2.blendLinear(mirrored, image[top:], shares, 1 - shares)
     return image, hits
+
+
+@kernel
+def _sharp_outlines(solid: Array, grey: Array) -> Array:
+    """(N, 2) rows and columns, in an order that keeps neighbours together."""
+    height, width = solid.shape
+    found, count = np.empty((solid.size, 2), np.int16), 0
+    for top in range(0, height, TILE_PX):
+        for u in range(width):
+            left, right = np.uintp(max(u - 1, 0)), np.uintp(min(u + 1, width - 1))
+            for v in range(np.uintp(top), np.uintp(min(top + TILE_PX, height))):
+                up, down = (
+                    np.uintp(max(np.intp(v) - 1, 0)),
+                    np.uintp(min(np.intp(v) + 1, height - 1)),
+                )
+                own = solid[v, u]
+                if solid[up, u] == solid[down, u] == solid[v, left] == solid[v, right] == own:
+                    continue
+                levels = grey[v, u], grey[up, u], grey[down, u], grey[v, left], grey[v, right]
+                if max(levels) - min(levels) > _SHARP_LEVELS:
+                    found[count, 0], found[count, 1] = v, u
+                    count += 1
+    return found[:count]
+
+
+@inline
+def _slot(index: int) -> tuple[int, int]:
+    """Where a pixel's extra rays start in their image, which is filled a tile at a time."""
+    tile, within = divmod(index * _EXTRA, TILE_PX**2)
+    band, across = divmod(tile, _TILES_ACROSS)
+    return band * TILE_PX + within // TILE_PX, across * TILE_PX + within % TILE_PX
+
+
+@kernel
+def _extra_rays(rays: Array, sharp: Array, pixel_rad: float) -> Array:
+    bands = _slot(len(sharp) - 1)[0] // TILE_PX + 1
+    extra = np.empty((bands * TILE_PX, _TILES_ACROSS * TILE_PX, 2))
+    for index in range(extra.size // 2 // _EXTRA):
+        pixel = min(index, len(sharp) - 1)
+        (row, column), v, u = _slot(index), sharp[pixel, 0], sharp[pixel, 1]
+        for k in range(_EXTRA):
+            for axis in range(2):
+                extra[row, column + k, axis] = rays[v, u, axis] + pixel_rad * _OFFSETS_PX[k, axis]
+    return extra
+
+
+@kernel
+def _average(image: Array, sharp: Array, extra: Array) -> None:
+    for index in range(len(sharp)):
+        (row, column), v, u = _slot(index), sharp[index, 0], sharp[index, 1]
+        for channel in range(3):
+            total = np.int64(image[v, u, channel])
+            for k in range(_EXTRA):
+                total += extra[row, column + k, channel]
+            image[v, u, channel] = np.rint(total / (_EXTRA + 1))
 
 
 def _reflectance(world_from_camera: Array, rays: Array, hits: Hits) -> Array:

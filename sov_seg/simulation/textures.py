@@ -40,16 +40,16 @@ TILES = (Surface.TILES_5_CM, Surface.TILES_10_CM, Surface.TILES_20_CM)
 
 @cache
 def texture_atlas() -> Array:
-    """(surfaces, SIZE, 2 × SIZE, 3) uint8 BGR. Level n starts at column 2 × (SIZE − SIZE / 2ⁿ)."""
-    atlas = np.zeros((len(Surface), SIZE, 2 * SIZE, 3), np.uint8)
+    """(surfaces, SIZE, 2 × SIZE) int32, blue in the low byte. Level n starts at column 2 × (SIZE − SIZE / 2ⁿ)."""
+    atlas = np.zeros((len(Surface), SIZE, 2 * SIZE, 4), np.uint8)
     for surface, image in _paint(np.random.default_rng(0)).items():
         colour = np.broadcast_to(image, (SIZE, SIZE, 3)).astype(np.float32)
         for level in range(LEVELS):
             size = SIZE >> level
             start = 2 * (SIZE - size)
             small = cv2.resize(colour, (size, size), interpolation=cv2.INTER_AREA)
-            atlas[surface, :size, start : start + size] = np.clip(small * 255, 0, 255)
-    return atlas
+            atlas[surface, :size, start : start + size, :3] = np.clip(small * 255, 0, 255)
+    return atlas.view(np.int32)[..., 0]
 
 
 def _paint(rng: np.random.Generator) -> dict[Surface, Array]:
