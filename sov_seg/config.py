@@ -1,16 +1,18 @@
 """The parameters of all stages. A config file is an ordinary ROS 2 parameter file."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from sov_seg.classifier.parameters import ClassifierParameters
+from sov_seg.classifier.parameters import OF_THE_MODEL, ClassifierParameters
 from sov_seg.core.errors import InputError
 from sov_seg.core.files import read_yaml, share_folder
 from sov_seg.core.parameters import refuse_unknown
+from sov_seg.core.version import version
 from sov_seg.correction.parameters import CorrectionParameters
 from sov_seg.features.parameters import FeatureParameters
 from sov_seg.fusion.parameters import FusionParameters
@@ -45,17 +47,32 @@ class Config:
         return config
 
     def updated(self, stage: str, values: dict[str, Any]) -> "Config":
+        """A value may be given as text, such as the `5e-2` that YAML does not take for a number."""
         refuse_unknown("stage", stage, STAGES)
+        parameters = getattr(self, stage)
+        typed = {
+            name: _parsed(value, type(getattr(parameters, str(name), "")))
+            for name, value in values.items()
+        }
         try:
-            return replace(self, **{stage: getattr(self, stage).updated(values)})
+            return replace(self, **{stage: parameters.updated(typed)})
         except InputError as error:
             raise InputError(f"{stage}: {error}") from error
 
+    def to_dict(self) -> dict[str, dict[str, Any]]:
+        """By stage. What is left to the model is left out, so that it never reaches another."""
+        stages = asdict(self)
+        for name in OF_THE_MODEL:
+            if stages["classifier"][name] < 0:
+                del stages["classifier"][name]
+        return stages
+
     def to_yaml(self) -> str:
         nodes = {
-            f"/**/{stage}": {"ros__parameters": values} for stage, values in asdict(self).items()
+            f"/**/{stage}": {"ros__parameters": values} for stage, values in self.to_dict().items()
         }
-        return yaml.safe_dump(nodes, sort_keys=False, allow_unicode=True)
+        text = yaml.safe_dump(nodes, sort_keys=False, allow_unicode=True)
+        return f"# Written by sov_seg {version()}\n{text}"
 
     def _with_file(self, path: Path) -> "Config":
         config = self
@@ -74,15 +91,18 @@ class Config:
         stage, dot, name = key.strip().partition(".")
         if not (equals and dot):
             raise InputError(f"{setting!r} is not a setting; write STAGE.NAME=VALUE")
-        current = getattr(getattr(self, stage, None), name, "")
-        if isinstance(current, bool):
-            value: Any = {"true": True, "false": False}.get(text.strip().lower(), text)
-        else:
-            try:
-                value = type(current)(text)
-            except ValueError:
-                value = text  # refused next, with its name and type
-        return self.updated(stage, {name: value})
+        return self.updated(stage, {name: text})
+
+
+def _parsed(value: Any, kind: type) -> Any:
+    """`value` as a `kind`, if it spells one. Otherwise as it is, to be refused by name."""
+    if kind is bool and isinstance(value, str):
+        return {"true": True, "false": False}.get(value.strip().lower(), value)
+    if kind in (int, float) and type(value) in (str, float):
+        with suppress(ValueError):
+            number = float(value)
+            return int(number) if kind is int and number.is_integer() else number
+    return value
 
 
 STAGES = [stage.name for stage in fields(Config)]

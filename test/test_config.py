@@ -15,6 +15,7 @@ def test_a_whole_number_is_accepted_for_a_float():
         ("stereo.max_disparty=64", "did you mean 'max_disparity'"),
         ("stereo.max_disparity=5000", "max_disparity is 5000; allowed: 16 to 1,000"),
         ("stereo.max_disparity=many", "must be of type int"),
+        ("stereo.max_disparity=64.5", "must be of type int"),
         ("hazards.alert_range_m=nan", "alert_range_m is nan"),
         ("stereo.mode=sonar", "allowed: auto, stereo"),
         ("smoothing.enabled=2", "must be of type bool"),
@@ -66,3 +67,16 @@ def test_an_unreasonable_file_is_refused(text, cause, tmp_path):
     (file := tmp_path / "bad.yaml").write_text(text)
     with pytest.raises(InputError, match=cause):
         Config.load(file=file)
+
+
+def test_numbers_are_read_in_any_spelling(tmp_path):
+    (file := tmp_path / "mine.yaml").write_text(
+        "classifier: {min_margin: 5e-2, min_confidence: '0.5'}\n"
+        "features: {superpixels: 1e3}\n"
+        "stereo: {max_disparity: 64.0}\n"
+        "smoothing: {scene: 1e3}"
+    )
+    config = Config.load(file=file)
+    assert (config.classifier.min_margin, config.classifier.min_confidence) == (0.05, 0.5)
+    assert (config.features.superpixels, config.stereo.max_disparity) == (1000, 64)
+    assert config.smoothing.scene == "1e3"

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from sov_seg.core.parameters import parameter
 from sov_seg.correction.parameters import VoteParameters
 
+# These suit one network, so the model holds them. A parameter only overrides the model's value.
+OF_THE_MODEL = ("ground_odds", "raised_ground_odds")
+
 
 @dataclass(frozen=True)
 class ClassifierParameters(VoteParameters):
@@ -20,10 +23,14 @@ class ClassifierParameters(VoteParameters):
         0.0, "Undecided if less of a superpixel than this has confident depth.", "", (0, 1)
     )
     ground_odds: float = parameter(
-        0.2, "Scales the votes for ground. Lower calls fewer obstacles ground.", "", (0.01, 1)
+        -1.0,
+        "Scales the votes for ground. Lower calls fewer obstacles ground. "
+        "Negative takes the model's.",
+        "",
+        (-1, 1),
     )
     raised_ground_odds: float = parameter(
-        0.05, "The same where the depth shows a superpixel well above the ground.", "", (0.01, 1)
+        -1.0, "The same where the depth shows a superpixel well above the ground.", "", (-1, 1)
     )
     near_only: bool = parameter(False, "Classify only the superpixels within `near_range_m`.")
     near_range_m: float = parameter(

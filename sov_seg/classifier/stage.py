@@ -21,7 +21,7 @@ _RAISED_M, _GROUND_SLOPE = 0.2, 0.02
 class Classifier(Stage):
     def __init__(self, parameters: ClassifierParameters, model: Model) -> None:
         self._parameters = parameters
-        self.model = model
+        self.model = model.with_odds(parameters.ground_odds, parameters.raised_ground_odds)
 
     def process(self, superpixels: Superpixels) -> Votes:
         model, table = self.model, superpixels.table
@@ -75,9 +75,9 @@ class Classifier(Stage):
 
     def _trust_in_ground(self, table: Table) -> Array:
         """Calling an obstacle ground is the dangerous mistake, above all where it is seen to stand up."""
-        p = self._parameters
+        model = self.model
         allowed_m = _RAISED_M + _GROUND_SLOPE * table["depth_m"] + 2 * table["height_error_m"]
-        return np.where(table["height_m"] > allowed_m, p.raised_ground_odds, p.ground_odds)
+        return np.where(table["height_m"] > allowed_m, model.raised_ground_odds, model.ground_odds)
 
     def _decided(self, shares: Array) -> Array:
         """The paper's other two ways: no class has enough votes, or two have about as many."""

@@ -11,6 +11,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 
+from sov_seg.classifier.parameters import OF_THE_MODEL
 from sov_seg.cli.options import (
     add_config_options,
     add_input_options,
@@ -122,7 +123,13 @@ def execute(arguments: Namespace) -> None:
             (arguments.network / f"{name}.onnx").read_bytes() for name in ("held_out", "network")
         )
     elif recipe.features == "full":
-        unbiased = shipped = Model.load().network
+        # The shipped network brings along the settings that suit it.
+        own = config.classifier
+        default = Model.load().with_odds(own.ground_odds, own.raised_ground_odds)
+        config = config.updated(
+            "classifier", {name: getattr(default, name) for name in OF_THE_MODEL}
+        )
+        unbiased = shipped = default.network
 
     with _workers(arguments.jobs):
         samples = collect(sources, classes, config, unbiased)

@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,14 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.classes import ClassSet
+from sov_seg.core.disk import replacing
 from sov_seg.core.errors import InputError
+from sov_seg.core.version import version
 from sov_seg.model.feature_names import FEATURE_SETS
 from sov_seg.model.forest import Forest
 from sov_seg.model.layers import Layers
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # A prior has equal steps of the sine of the elevation. One more row serves when gravity is unknown.
 ELEVATION_BINS = 64
 MAX_UNPACKED_BYTES = 1 << 30
@@ -37,6 +39,15 @@ class Model:
     detector_rates: dict[str, tuple[float, float]] = field(default_factory=dict)  # TPR, FPR
     # From 255 × vote share to 255 × how often such a label was right.
     calibration: Array = field(default_factory=lambda: np.arange(256, dtype=np.uint8))
+    # What the votes for ground are scaled by: anywhere, and well above the ground.
+    ground_odds: float = 0.2
+    raised_ground_odds: float = 0.05
+
+    def with_odds(self, ground_odds: float, raised_ground_odds: float) -> "Model":
+        """A negative one stays as it is."""
+        given = {"ground_odds": ground_odds, "raised_ground_odds": raised_ground_odds}
+        chosen: dict[str, Any] = {name: odds for name, odds in given.items() if odds >= 0}
+        return replace(self, **chosen)
 
     @staticmethod
     def load(name_or_file: str | Path = "default") -> "Model":
@@ -77,11 +88,14 @@ class Model:
     def save(self, path: Path) -> None:
         header = {
             "format_version": FORMAT_VERSION,
+            "written_by": version(),
             "classes": self.classes.to_dict(),
             "features": self.features,
             "scenes": list(self.priors),
             "forest_weight": self.forest_weight,
             "detector_rates": self.detector_rates,
+            "ground_odds": self.ground_odds,
+            "raised_ground_odds": self.raised_ground_odds,
         }
         arrays: dict[str, Any] = {
             "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
@@ -101,17 +115,25 @@ class Model:
                 if forest
                 else {}
             )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
+        with replacing(path) as file:
             np.savez_compressed(file, **arrays)
 
 
-def _parse(arrays: dict[str, Array]) -> Model:
-    header = json.loads(arrays["header"].tobytes())
+def _migrated(header: dict[str, Any]) -> dict[str, Any]:
+    """The header as the present format has it."""
+    if header["format_version"] == 1:
+        # Format 1 left these to the parameters, which had these defaults for every model.
+        return header | {"ground_odds": 0.2, "raised_ground_odds": 0.05}
     if header["format_version"] != FORMAT_VERSION:
         raise InputError(
-            f"its format is version {header['format_version']}, not {FORMAT_VERSION}; upgrade sov_seg"
+            f"its format is version {header['format_version']}, and this release reads 1 to "
+            f"{FORMAT_VERSION}; upgrade sov_seg"
         )
+    return header
+
+
+def _parse(arrays: dict[str, Array]) -> Model:
+    header = _migrated(json.loads(arrays["header"].tobytes()))
     classes, features = ClassSet.from_dict(header["classes"]), tuple(header["features"])
     if unknown := set(features) - set(FEATURE_SETS["full"]):
         raise InputError(f"it needs features that this release does not compute: {sorted(unknown)}")
@@ -149,6 +171,8 @@ def _parse(arrays: dict[str, Array]) -> Model:
         name: shares(f"the rates of {name}", pair, (2,)).tolist()
         for name, pair in header["detector_rates"].items()
     }
+    odds = header["ground_odds"], header["raised_ground_odds"]
+    shares("ground_odds and raised_ground_odds", odds, (2,))
     return Model(
         classes,
         features,
@@ -160,4 +184,6 @@ def _parse(arrays: dict[str, Array]) -> Model:
         float(shares("forest_weight", header["forest_weight"], ())),
         {name: (pair[0], pair[1]) for name, pair in rates.items()},
         arrays["calibration"],
+        float(odds[0]),
+        float(odds[1]),
     )

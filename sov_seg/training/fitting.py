@@ -58,7 +58,7 @@ def fit(
         weights,
         network=network,
         detector_rates=detector_rates(samples, classes),
-    )
+    ).with_odds(config.classifier.ground_odds, config.classifier.raised_ground_odds)
     fold_of = _folds(samples)
     by_fold = [model] * _FOLDS
     if features:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from disks import full_disk
 
 from sov_seg.core.errors import InputError
 from sov_seg.features.appearance import AppearanceNetwork
@@ -52,7 +53,8 @@ def test_a_saved_model_predicts_as_before(small, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda header, _: header.update(format_version=2), "version 2"),
+        (lambda header, _: header.update(format_version=3), "version 3"),
+        (lambda header, _: header.update(ground_odds=7), "ground_odds"),
         (lambda header, _: header["features"].append("smell"), "smell"),
         (lambda _, arrays: arrays["first.child"].put(0, 10**6), "out of range"),
         (lambda _, arrays: arrays["first.child"].put(1, 0), "out of range"),
@@ -106,3 +108,17 @@ def test_any_damage_gives_a_refusal_or_a_model_that_runs(small, tmp_path):
 def test_a_damaged_network_is_refused(model):
     with pytest.raises(InputError, match="appearance network does not run"):
         AppearanceNetwork(model.network[:5000])
+
+
+def test_a_model_keeps_its_own_ground_odds(small, tmp_path):
+    small.with_odds(0.4, -1).save(tmp_path / "own.npz")
+    loaded = Model.load(tmp_path / "own.npz")
+    assert (loaded.ground_odds, loaded.raised_ground_odds) == (0.4, small.raised_ground_odds)
+
+
+def test_a_full_disk_leaves_the_earlier_model_and_names_the_path(small, tmp_path):
+    small.save(path := tmp_path / "mine.npz")
+    before = path.read_bytes()
+    with pytest.raises(OSError, match=r"mine\.npz"), full_disk(after_bytes=len(before) // 2):
+        small.with_odds(0.4, -1).save(path)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], before)
