@@ -8,6 +8,7 @@ from sov_seg.compute.kernels import kernel
 from sov_seg.core.arrays import Array
 from sov_seg.core.classes import Standard
 from sov_seg.core.errors import InputError
+from sov_seg.features.external_data import refuse_external_data
 
 _MAX_PIXELS = 140_000
 _SIDE_MULTIPLE = 32
@@ -15,7 +16,12 @@ _SIDE_MULTIPLE = 32
 
 class AppearanceNetwork:
     def __init__(self, network: bytes) -> None:
+        refuse_external_data(network)
+        # For a program that imported ONNX Runtime before sov_seg could turn this off altogether.
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
+        # The same bytes could also be read as ONNX Runtime's own format, which was not checked.
+        options.add_session_config_entry("session.load_model_format", "ONNX")
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
         try:
