@@ -14,7 +14,7 @@ from sov_seg.core.geometry import angle_deg
 from sov_seg.doctor.finding import Finding, check
 from sov_seg.ground.motion import Motion, Support
 from sov_seg.ground.stage import Ground
-from sov_seg.recordings.recording import Recording
+from sov_seg.recordings.recording import SKIPPED, Recording
 from sov_seg.safety_path import SafetyPath
 
 _FRAMES = 60
@@ -66,7 +66,8 @@ def check_rig(recording: Recording, config: Config) -> Iterator[Finding]:
         f"{eyes}; depth from {path.stereo.mode}",
     )
     for problem in recording.problems[:3]:
-        yield Finding("warn", "frames", problem, "check the cable and the driver")
+        remedy = "" if problem.startswith(SKIPPED) else "check the cable and the driver"
+        yield Finding("warn", "frames", problem, remedy)
     usual = [
         condition for condition in in_order(counts) if counts[condition] > _USUAL_SHARE * len(seen)
     ]

@@ -24,8 +24,10 @@ _QUEUE = 30
 
 def open_bag(path: Path, calibration: Calibration | None, layout: str) -> Recording:
     files = BagFiles(path)
+    # What `convert` makes of labelled photos has one camera, and is still good for training.
+    photos = (path / "truth").is_dir() and all(topic.startswith("/left/") for topic in files.types)
     try:
-        topics = find_topics(files.types, one_image=layout != "separate")
+        topics = find_topics(files.types, one_image=photos or layout != "separate")
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     problems: list[str] = []

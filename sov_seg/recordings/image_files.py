@@ -4,7 +4,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
+import pi_heif
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.camera import Camera, Rig
@@ -23,12 +25,23 @@ def load_frame(
     calibration: Calibration | None,
     imu: ImuSamples | None = None,
 ) -> Frame:
-    image = read_image(left)
+    image = read_photo(left)
     size = image.shape[1], image.shape[0]
     rig = calibration.rig(size) if calibration else Rig(Camera.guessed(*size))
     if right is None:
         rig = replace(rig, right=None)
-    return Frame(stamp_ns, rig, image, read_image(right) if right else None, imu or ImuSamples.of())
+    return Frame(stamp_ns, rig, image, read_photo(right) if right else None, imu or ImuSamples.of())
+
+
+def read_photo(path: Path) -> Array:
+    """As `read_image`, and also HEIF, which phones save under any suffix."""
+    if not (path.is_file() and pi_heif.is_supported(path)):
+        return read_image(path)
+    try:
+        photo = pi_heif.open_heif(path).to_pillow().convert("RGB")
+    except (ValueError, EOFError, SyntaxError, RuntimeError, OSError) as error:
+        raise InputError(f"{path} is not an image that can be decoded: {error}") from error
+    return cv2.cvtColor(np.asarray(photo), cv2.COLOR_RGB2BGR)
 
 
 def partner(images: dict[str, Path], folder: Path, stem: str) -> Path | None:

@@ -1,9 +1,11 @@
-"""Label images of public data sets, as standard ids."""
+"""Label images: the ids in them however they were saved, and public data sets' as standard ids."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.classes import IGNORED, Standard
@@ -47,23 +49,67 @@ _LABELMEFACADE_RGB = {
 }
 
 
+def read_label_image(path: Path) -> Array:
+    """(H, W) uint8 ids, from grey of any depth or from a palette."""
+    image = _read_values(path)
+    if image.ndim == 3:
+        raise _coloured(path)
+    return image
+
+
 def read_ids(path: Path, scheme: dict[Standard, list[int]]) -> Array:
     table = np.full(256, IGNORED, np.uint8)
     for standard, ids in scheme.items():
         table[ids] = standard
-    return table[read_image(path, cv2.IMREAD_GRAYSCALE)]
+    return table[read_label_image(path)]
 
 
 def read_plain_labels(path: Path) -> Truth:
-    """A grey image holds the ids of the user's class file; a coloured one is LabelMeFacade's."""
-    image = read_image(path, cv2.IMREAD_COLOR)
-    if (image == image[..., :1]).all():
-        return Truth(labels=image[..., 0].copy(), own_ids=True)
+    """Ids are those of the user's class file; an image in true colour is LabelMeFacade's."""
+    image = _read_values(path)
+    if image.ndim == 2:
+        return Truth(labels=image, own_ids=True)
     labels = np.zeros(image.shape[:2], np.uint8)
     for rgb, standard in _LABELMEFACADE_RGB.items():
         labels[cv2.inRange(image, rgb[::-1], rgb[::-1]) > 0] = standard
     if not labels.all():
-        raise InputError(
-            f"{path} is coloured; save label images in grey, with the class id as the value"
-        )
+        raise _coloured(path)
     return Truth(labels=labels, terrain_is_vegetation=True)
+
+
+def _read_values(path: Path) -> Array:
+    """uint8: (H, W) ids, or (H, W, 3) BGR for an image in true colour."""
+    image = read_image(path, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    if (indices := _palette_indices(path)) is not None:
+        return indices
+    if image.ndim == 3 and (image == image[..., :1]).all():
+        image = image[..., 0]
+    if image.dtype == np.uint16 and _is_stretched(image):
+        image = image >> 8
+    return np.where((image >= 0) & (image < IGNORED), image, IGNORED).astype(np.uint8)
+
+
+def _palette_indices(path: Path) -> Array | None:
+    """None without a palette, or with one of distinct greys, which is only a way to store grey."""
+    # OpenCV, which hides palettes, reads a few formats that Pillow does not.
+    with suppress(UnidentifiedImageError), Image.open(path) as image:
+        if image.mode in ("P", "PA"):
+            indices = np.array(ImageOps.exif_transpose(image).getchannel(0))
+            palette = np.reshape(image.getpalette() or [], (-1, 3))
+            used = np.unique(indices)
+            is_grey = used[-1] < len(palette) and (palette == palette[:, :1]).all()
+            if not (is_grey and len(np.unique(palette[used, 0])) == len(used)):
+                return indices
+    return None
+
+
+def _is_stretched(image: Array) -> bool:
+    """Editors turn 8 bits into 16 by multiplying by 257, and some libraries by 256."""
+    return not (image % 257).any() or not (image % 256).any()
+
+
+def _coloured(path: Path) -> InputError:
+    return InputError(
+        f"{path} is coloured; save label images in grey or with a palette, "
+        "with the class id as the value"
+    )

@@ -9,8 +9,8 @@ from sov_seg.recordings import kitti, rgbd_folders
 from sov_seg.recordings.bag_files import storage_files
 from sov_seg.recordings.bag_reader import open_bag
 from sov_seg.recordings.euroc import open_euroc
-from sov_seg.recordings.folders import open_folder
-from sov_seg.recordings.recording import Recording, images_in
+from sov_seg.recordings.folders import open_folder, open_photo
+from sov_seg.recordings.recording import IMAGE_SUFFIXES, Recording, images_in
 from sov_seg.recordings.video import VIDEO_SUFFIXES, open_video
 from sov_seg.sensors.calibration import Calibration
 
@@ -36,6 +36,8 @@ def open_recording(
         path = path.parent
     if path.suffix.lower() in VIDEO_SUFFIXES and path.is_file():
         return open_video(path, files, fps)
+    if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file():
+        return open_photo(path, files)
     if is_bag(path):
         return open_bag(path, files, layout)
     if (path / "image_02").is_dir() or (path / "image_00").is_dir():
@@ -59,4 +61,4 @@ def open_recording(
 def is_bag(path: Path) -> bool:
     if path.is_dir():
         return (path / "metadata.yaml").is_file() or bool(storage_files(path))
-    return path.is_file() and path.suffix.lower() not in VIDEO_SUFFIXES
+    return path.is_file() and path.suffix.lower() not in (*VIDEO_SUFFIXES, *IMAGE_SUFFIXES)

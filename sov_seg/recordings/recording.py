@@ -1,7 +1,7 @@
 """What every reader returns."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +13,13 @@ from sov_seg.core.errors import InputError
 from sov_seg.core.frames import Frame
 from sov_seg.core.timeline import STILL_INTERVAL_NS
 
-_IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp"}
+# Phones and browsers save these beside a copy under the usual suffix.
+_OTHER_SUFFIXES = (".heic", ".heif", ".hif", ".jfif", ".jpe")
+_USUAL_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
+IMAGE_SUFFIXES = (*_USUAL_SUFFIXES, *_OTHER_SUFFIXES)
+SKIPPED = "not read as frames: "
+_NUMBER = re.compile(r"(\d+)(?:\.(\d+))?")
+_DIGITS = 20
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,8 @@ class Recording:
     entries: Callable[[], Iterator[Entry]]
     # What had to be left out, filled while reading.
     problems: list[str] = field(default_factory=list)
+    # What lies among the frames and is none, by name.
+    skipped: Sequence[str] = ()
 
     def __len__(self) -> int:
         return self.count
@@ -80,19 +88,30 @@ class Recording:
                 continue
             delivered = True
             yield entry, frame
+        if self.skipped:
+            self.problems.append(SKIPPED + ", ".join(self.skipped))
         if not delivered:
             raise InputError("; ".join([f"{self.name} holds no usable frame", *self.problems[:1]]))
 
 
-def of_entries(path: Path, entries: list[Entry]) -> Recording:
-    return Recording(str(path), len(entries), lambda: iter(entries))
+def of_entries(path: Path, entries: list[Entry], skipped: Sequence[str] = ()) -> Recording:
+    return Recording(str(path), len(entries), lambda: iter(entries), skipped=skipped)
 
 
 def in_natural_order(paths: Iterable[Path]) -> list[Path]:
-    """With 9 before 10."""
-    return sorted(
-        paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)
+    """With 9 before 10, and the time 1.25 before 1.5."""
+    paths = list(paths)
+    fractions = [number[2] or "" for path in paths for number in _NUMBER.finditer(path.stem)]
+    # In 1.9 and 1.10 the part after the dot counts, as a last zero shows, unless a first one denies it.
+    counts = any(re.fullmatch(r"\d+0", digits) for digits in fractions) and not any(
+        re.fullmatch(r"0\d+", digits) for digits in fractions
     )
+    pad = str.rjust if counts else str.ljust
+
+    def padded(number: re.Match[str]) -> str:
+        return number[1].zfill(_DIGITS) + pad(number[2] or "", _DIGITS, "0")
+
+    return sorted(paths, key=lambda path: (_NUMBER.sub(padded, path.stem), path.name))
 
 
 def images_in(folder: Path) -> dict[str, Path]:
@@ -100,11 +119,13 @@ def images_in(folder: Path) -> dict[str, Path]:
     paths = [
         path
         for path in (folder.iterdir() if folder.is_dir() else ())
-        if path.suffix.lower() in _IMAGE_SUFFIXES and not path.name.startswith(".")
+        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
     ]
+    usual = {path.stem for path in paths if path.suffix.lower() in _USUAL_SUFFIXES}
     images: dict[str, Path] = {}
     for path in in_natural_order(paths):
-        if images.setdefault(path.stem, path) != path:
+        is_a_copy = path.stem in usual and path.suffix.lower() in _OTHER_SUFFIXES
+        if not is_a_copy and images.setdefault(path.stem, path) != path:
             raise InputError(
                 f"{images[path.stem]} and {path.name} would share the name {path.stem!r}; rename one"
             )

@@ -8,7 +8,11 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.files import read_image, read_text, write_image
+from sov_seg.recordings.label_images import read_label_image
 from sov_seg.recordings.recording import Truth
+
+# The folders for labels, by what their ids mean. Where a frame is in several, the first counts.
+_OWN, _STANDARD, _WITHOUT_TERRAIN = _LABELS = "own_labels", "labels", "labels_without_terrain"
 
 
 def encode_disparity(disparity: Array) -> Array:
@@ -26,8 +30,9 @@ def read_disparity(path: Path) -> Array | None:
 
 def write_truth(bag: Path, stamp_ns: int, truth: Truth, focal_baseline: float) -> None:
     folder = bag / "truth"
-    if truth.labels is not None and not truth.terrain_is_vegetation:
-        kind = "own_labels" if truth.own_ids else "labels"
+    if truth.labels is not None:
+        standard = _WITHOUT_TERRAIN if truth.terrain_is_vegetation else _STANDARD
+        kind = _OWN if truth.own_ids else standard
         write_image(folder / kind / f"{stamp_ns}.png", truth.labels)
     if truth.disparity is not None:
         write_image(folder / "disparity" / f"{stamp_ns}.png", encode_disparity(truth.disparity))
@@ -46,13 +51,14 @@ def write_truth(bag: Path, stamp_ns: int, truth: Truth, focal_baseline: float) -
 
 def read_truth(bag: Path, stamp_ns: int) -> Truth:
     folder = bag / "truth"
-    own, standard = (folder / kind / f"{stamp_ns}.png" for kind in ("own_labels", "labels"))
-    labels = own if own.is_file() else standard
+    name = f"{stamp_ns}.png"
+    kind = next((kind for kind in _LABELS if (folder / kind / name).is_file()), None)
     pose_file = folder / "pose" / f"{stamp_ns}.json"
     pose = json.loads(read_text(pose_file)) if pose_file.is_file() else {}
     return Truth(
-        labels=read_image(labels, cv2.IMREAD_GRAYSCALE) if labels.is_file() else None,
-        own_ids=own.is_file(),
+        labels=read_label_image(folder / kind / name) if kind else None,
+        own_ids=kind == _OWN,
+        terrain_is_vegetation=kind == _WITHOUT_TERRAIN,
         disparity=read_disparity(folder / "disparity" / f"{stamp_ns}.png"),
         world_from_camera=np.array(pose["world_from_camera"]) if pose else None,
         ground=(np.array(pose["up"]), pose["height_m"]) if "up" in pose else None,

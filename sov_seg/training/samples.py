@@ -1,5 +1,6 @@
 """Runs the stages up to the features over labelled frames, and keeps what training needs."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -78,14 +79,18 @@ def _collect(source: Source, classes: ClassSet, config: Config, network: bytes) 
     features = Features(config.features, network)
     detectors = Detectors(replace(config.smoothing, sky_detector=True))
     recording, samples = source.open(), []
+    unknown_ids: set[int] = set()
     stride = -(-len(recording) // MAX_FRAMES_PER_SOURCE) or 1
     for index, (entry, frame) in enumerate(recording.read()):
         if index // _RUN_FRAMES % stride:
             continue
         view, motion = path.locate(frame)
         fused = fusion.process(view, motion)
-        if (labels := entry.truth().labels_in(classes)) is None:
+        given = entry.truth()
+        if given.labels is None or (labels := given.labels_in(classes)) is None:
             continue
+        if given.own_ids:
+            unknown_ids.update(np.unique(given.labels[labels != given.labels]).tolist())
         if labels.shape != view.disparity.shape:
             raise InputError(
                 f"the labels of {entry.name} have shape {labels.shape}, but its image has {view.disparity.shape}"
@@ -105,6 +110,13 @@ def _collect(source: Source, classes: ClassSet, config: Config, network: bytes) 
                 source.scene,
                 source.simulated,
             )
+        )
+    for problem in recording.problems:
+        print(f"{recording.name}: {problem}", file=sys.stderr)
+    if unknown_ids:
+        print(
+            f"{recording.name}: ignored the label ids {sorted(unknown_ids)}, which no class has",
+            file=sys.stderr,
         )
     if not any((sample.truth >= 0).any() for sample in samples):
         raise InputError(

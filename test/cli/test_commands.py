@@ -154,7 +154,8 @@ def own_data(small_walk, tmp_path_factory):
         place = np.s_[130:180, 30 + 50 * index : 110 + 50 * index]
         image[place], own[place] = (0, 215, 250), 30
         write_image(folder / f"images/{index}.png", image)
-        write_image(folder / f"labels/{index}.png", own)
+        own[:4] = 77
+        write_image(folder / f"labels/{index}.png", own.astype(np.uint16))
     classes = [
         {"id": key, "name": name, "colour": [key, 0, 0]}
         for key, name in ((10, "floor"), (20, "<rest>"), (30, "tactile"), (40, "unseen"))
@@ -178,7 +179,9 @@ def test_users_train_their_own_classes(own_data, tmp_path, capsys):
         )
         == 0
     )
-    assert "floor / tactile" in capsys.readouterr().out
+    printed = capsys.readouterr()
+    assert "floor / tactile" in printed.out
+    assert "ignored the label ids [77]" in printed.err
     assert sov_seg("evaluate", own_data, "--model", path, "--json") == 0
     figures = json.loads(capsys.readouterr().out)
     assert min(figures["iou_tactile"], figures["iou_floor"], figures["iou_<rest>"]) > 80
@@ -216,6 +219,7 @@ def test_processes_and_a_cluster_train_the_same_model(small_bag, tmp_path):
         remote = train(cluster.scheduler_address, "--groups", "none")
         assert cluster.scheduler.n_tasks > 0
     local = train(2, "--groups", "none")
+    assert local.ground_odds == 1
     assert (list(remote.priors), remote.layers.second) == (["park"], {})
     np.testing.assert_array_equal(remote.layers.first.threshold, local.layers.first.threshold)
 

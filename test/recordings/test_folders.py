@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -33,6 +36,62 @@ def test_photos_are_stills_in_natural_order_unless_a_rate_is_given(tmp_path):
 def test_photos_that_would_share_a_name_are_refused(tmp_path):
     with pytest.raises(InputError, match="would share the name 'a'"):
         open_recording(fill(tmp_path, ["a.png", "a.jpg"]))
+
+
+@pytest.mark.parametrize(
+    "stems",
+    [
+        ["9.75", "10", "10.05", "10.125", "10.25", "10.5"],
+        ["1305031102.9", "1305031103.175304", "1305031103.2"],
+        ["walk 1.2", "walk 1.9", "walk 1.10", "walk 2.1"],
+        ["2024-05-01 09.59.58", "2024-05-01 10.00.02", "2024-05-01 10.00.10"],
+    ],
+)
+def test_names_with_a_dot_between_digits_are_in_order(stems, tmp_path):
+    assert names(open_recording(fill(tmp_path, [f"{stem}.png" for stem in stems]))) == stems
+
+
+def test_one_photo_is_a_recording(tmp_path):
+    assert names(open_recording(fill(tmp_path, ["a.JPG", "b.png"]) / "a.JPG")) == ["a"]
+
+
+def test_photos_from_phones_and_browsers_are_read_upright(tmp_path):
+    for name in ("a.HEIC", "b.jpg"):
+        shutil.copy(Path(__file__).with_name("red_above_blue.heic"), tmp_path / name)
+    (fill(tmp_path, ["c.jpg"]) / "c.jpg").rename(tmp_path / "c.jfif")
+    (tmp_path / "cut.heic").write_bytes((tmp_path / "a.HEIC").read_bytes()[:-40])
+    recording = open_recording(tmp_path)
+    assert names(recording) == ["a", "b", "c"]
+    assert "cut.heic" in recording.problems[0]
+    photo = next(iter(recording)).left
+    assert photo.shape == (64, 48, 3)
+    np.testing.assert_allclose(photo[[5, -5], 24], [(0, 0, 255), (255, 0, 0)], atol=10)
+
+
+@pytest.mark.parametrize("other", ["leftovers", "turn left", "copyright"])
+def test_whatever_is_skipped_is_named_and_is_no_eye(other, tmp_path):
+    fill(tmp_path, ["a.jpg", f"{other}/b.png", "labels/a.png", "labels/a_mask.png"])
+    for name in ("a.heic", "c.cr2", "Thumbs.db", ".DS_Store"):
+        (tmp_path / name).touch()
+    recording = open_recording(tmp_path)
+    assert names(recording) == ["a"]
+    (skipped,) = recording.problems
+    assert set(skipped.partition(": ")[2].split(", ")) == {
+        "a.heic",
+        "c.cr2",
+        other,
+        "labels/a_mask.png",
+    }
+
+
+@pytest.mark.parametrize(
+    ("left", "right"), [("left", "right"), ("leftcam", "rightcam"), ("camLeft", "RIGHT_2")]
+)
+def test_the_eyes_are_found_beside_folders_with_similar_names(left, right, tmp_path):
+    fill(tmp_path, [f"{name}/1.png" for name in (left, right, "leftovers", "bright")])
+    (tmp_path / "calib.txt").write_text(CALIBRATION)
+    (frame,) = open_recording(tmp_path, [tmp_path / "calib.txt"])
+    np.testing.assert_array_equal(frame.right, texture(48, 64, seed=len(f"{right}/1.png")))
 
 
 def test_kitti_odometry_as_published(tmp_path):
