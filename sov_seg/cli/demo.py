@@ -12,7 +12,7 @@ from sov_seg.cli.convert import write_bag
 from sov_seg.cli.options import within
 from sov_seg.cli.run import run
 from sov_seg.config import Config
-from sov_seg.report.writer import claim_folder
+from sov_seg.report.folder import RunFolder
 from sov_seg.ros.launcher.launch_file import Launch
 from sov_seg.ros.launcher.supervisor import require_ros, supervise
 from sov_seg.simulation import things
@@ -46,7 +46,7 @@ def execute(arguments: Namespace) -> int:
         Path("sov_seg_demo" if number == 1 else f"sov_seg_demo_{number}") for number in count(1)
     )
     out = arguments.out or next(name for name in names if not name.exists())
-    claim_folder(out, overwrite=False)
+    RunFolder(out).close()  # A folder that is in use is refused before the slow part.
     recording = _walk(arguments.seed, arguments.seconds).recording(arguments.seconds)
     if not with_ros:
         print("ROS 2 is not installed, so the demo runs the same stages in one process.")

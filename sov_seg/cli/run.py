@@ -2,7 +2,10 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from tqdm import tqdm
@@ -20,7 +23,10 @@ from sov_seg.core.errors import InputError
 from sov_seg.core.stopping import stop_request
 from sov_seg.pipeline import Pipeline
 from sov_seg.recordings.recording import Recording
-from sov_seg.report.writer import RunWriter, claim_folder
+from sov_seg.report.folder import RunFolder
+from sov_seg.report.writer import RunWriter
+
+_PRINTED_PROBLEMS, _PRINTED_WIDTH = 5, 1000
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -39,47 +45,66 @@ def declare(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> None:
     config = config_of(arguments)
-    run(
-        recording_of(arguments.input, arguments, config), config, arguments.out, arguments.overwrite
-    )
+    recording = recording_of(arguments.input, arguments, config)
+    inputs = [arguments.input, *arguments.calibration, *filter(None, [arguments.config])]
+    run(recording, config, arguments.out, arguments.overwrite, inputs)
 
 
-def run(recording: Recording, config: Config, out: Path, overwrite: bool = False) -> None:
+def run(
+    recording: Recording,
+    config: Config,
+    out: Path,
+    overwrite: bool = False,
+    inputs: Sequence[Path] = (),
+) -> None:
+    """An earlier run in `out` is replaced only once this one has come to a good end."""
     pipeline = Pipeline(config)
-    writer = RunWriter(out, recording.name, config, pipeline.model.classes)
-    claim_folder(out, overwrite)
-    print("The first run on a machine compiles for about a minute.", file=sys.stderr)
-    refused: list[str] = []
-    try:
-        with stop_request() as stop:
-            for entry, frame in tqdm(
-                recording.read(), "labelling", len(recording), unit="frame", disable=None
-            ):
-                try:
-                    writer.add(entry.name, pipeline.process(frame), pipeline.hazards.free_pixels())
-                except InputError as error:
-                    refused.append(f"dropped frame {entry.name}: {error}")
-                if stop.is_set():
-                    recording.problems.append(f"stopped on request after frame {entry.name}")
-                    break
-    finally:
-        summary: Any = writer.finish(recording.problems + refused)
-    if summary is None:
-        raise InputError(f"no frame of {recording.name} could be used; {refused[0]}")
-    problems, findings = summary["problems"], summary["findings"]
-    notes = [
-        f"{reason} in {found['frames']} frames: {found['detail']}"
-        for reason, found in findings.items()
-    ]
-    print(
-        *problems[:5],
-        *([f"and {len(problems) - 5} more in summary.json"] if problems[5:] else []),
-        *notes,
-        sep="\n",
-        file=sys.stderr,
-    )
+    with RunFolder(out, overwrite, inputs) as folder, stop_request() as stop:
+        writer = RunWriter(folder, recording.name, config, pipeline.model.classes)
+        print("The first run on a machine compiles for about a minute.", file=sys.stderr)
+        try:
+            _label(recording, pipeline, writer, stop)
+        except Exception:
+            # The first error is the one to tell.
+            with suppress(OSError, InputError):
+                writer.finish(recording.problems)
+            raise
+        summary = writer.finish(recording.problems)
+        if summary is None:
+            raise InputError(f"no frame of {recording.name} could be used; {recording.problems[0]}")
+        _print_notes(summary)
+        bad = summary["findings"].get(Condition.BAD_INPUT.reason)
+        if bad and bad["frames"] == summary["frames"]:
+            raise InputError(f"no frame has depth: {bad['detail']}")
+        if stop.is_set() and folder.replaces_a_run:
+            print(f"Stopped before the end, so the earlier run in {out} is kept.")
+            return
+        folder.commit()
     print(
         f"Labelled {summary['frames']} frames. Open {out / 'report.html'} or {out / 'overlay.mp4'}"
     )
-    if (bad := findings.get(Condition.BAD_INPUT.reason)) and bad["frames"] == summary["frames"]:
-        raise InputError(f"no frame has depth: {bad['detail']}")
+
+
+def _label(recording: Recording, pipeline: Pipeline, writer: RunWriter, stop: Event) -> None:
+    frames = tqdm(recording.read(), "labelling", len(recording), unit="frame", disable=None)
+    for entry, frame in frames:
+        try:
+            result = pipeline.process(frame)
+        except InputError as error:
+            recording.problems.append(f"dropped frame {entry.name}: {error}")
+        else:
+            writer.add(entry.name, result, pipeline.hazards.free_pixels())
+        if stop.is_set():
+            recording.problems.append(f"stopped on request after frame {entry.name}")
+            return
+
+
+def _print_notes(summary: dict[str, Any]) -> None:
+    problems = summary["problems"]
+    notes = [problem[:_PRINTED_WIDTH] for problem in problems[:_PRINTED_PROBLEMS]]
+    if notes != problems:
+        notes.append(f"summary.json lists all {len(problems)} in full")
+    for reason, found in summary["findings"].items():
+        notes.append(f"{reason} in {found['frames']} frames: {found['detail']}")
+    for note in notes:
+        print(note, file=sys.stderr)

@@ -1,85 +1,143 @@
-"""Writes what the graph publishes to a folder, as `sov-seg run` does."""
+"""Writes what the graph publishes to a folder, as `sov-seg run` does.
 
-from collections import deque
-from collections.abc import Callable
+The log comes first and rests on small messages alone. The pictures follow on a thread of their own.
+"""
+
+import errno
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
 from sov_seg.config import STAGES
 from sov_seg.core.conditions import Condition
-from sov_seg.pipeline import Result
-from sov_seg.report.writer import RunWriter, claim_folder
+from sov_seg.report.album import BACKLOG, Album
+from sov_seg.report.folder import RunFolder
+from sov_seg.report.status_log import StatusLog
+from sov_seg.report.writer import RunWriter
 from sov_seg.ros.messages.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
-from sov_seg.ros.runtime.health import NODE_STATUS_TOPIC, values_of
-from sov_seg.ros.runtime.inputs import ChannelInputs
+from sov_seg.ros.runtime.health import (
+    NODE_STATUS_TOPIC,
+    STATUS_TOPIC,
+    WARNED_TOPIC,
+    findings_of,
+    values_of,
+)
+from sov_seg.ros.runtime.inputs import ChannelInputs, Synchroniser
 from sov_seg.ros.runtime.node import Worker
 from sov_seg.ros.runtime.parameters import OutputParameters
+from sov_seg.sensors.decoding import stamp_ns
 
-_BACKLOG = 60
+# Half a minute of frames, for a disk that stalls.
+_LOG_DEPTH = 1000
+# All nodes are stopped at once, and the hazards node may still finish a frame.
+_LAST_FRAME_S = 2.0
 
 
 class Reporter(Worker):
     name, options_type = "reporter", OutputParameters
 
     def setup(self) -> None:
-        self._folder = Path(self.options.out).expanduser()
+        self._failure = self._told_failure = ""
+        self._album: Album | None = None
         classes = self.model.classes
-        claim_folder(self._folder, overwrite=False)
-        self._writer = RunWriter(
-            self._folder, self.options.source or "live topics", self.config, classes
-        )
-        self._stages: dict[str, Any] = {}
-        self._backlog: deque[tuple[Callable[[], list[Any]], dict[str, Any]]] = deque(
-            maxlen=_BACKLOG
-        )
-        self._taken = self._written = 0
+        try:
+            self._folder = RunFolder(Path(self.options.out).expanduser())
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            self._failure = f"nothing is written: {error}"
+            return
+        source = self.options.source or "live topics"
+        self._writer = RunWriter(self._folder, source, self.config, classes)
+        thread = ThreadPoolExecutor(1, initializer=self.yield_the_cores)
+        self._album = album = Album(self._writer, self._folder, thread)
+        self._seconds: dict[str, float] = {}
+        self._status_log = StatusLog(self._folder)
+
+        self.inbox.subscribe(DiagnosticStatus, NODE_STATUS_TOPIC, self._take_time, 50, wakes=False)
+        self.inbox.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status, _LOG_DEPTH)
+        frames = Synchroniser(2, partial(self._take_frame, album), waiting=_LOG_DEPTH)
+        packed = SURROUNDINGS.packed
         self.inbox.subscribe(
-            DiagnosticStatus,
-            NODE_STATUS_TOPIC,
-            lambda status: self._stages.update({status.name: status}),
-            50,
+            packed.kind, f"sov_seg/{packed.name}", partial(frames.add, 0), _LOG_DEPTH
         )
-        self._inputs = ChannelInputs(
-            self, (VIEW, MOTION, LABELLING, SURROUNDINGS), self._take, _BACKLOG
+        self._warned = self.inbox.subscribe(
+            DiagnosticArray, WARNED_TOPIC, partial(frames.add, 1), _LOG_DEPTH
+        )
+        self._inputs = (
+            ChannelInputs(self, (VIEW, MOTION), album.add_view, BACKLOG),
+            ChannelInputs(self, (LABELLING,), album.add_labels, BACKLOG),
         )
 
     def work(self) -> bool:
-        self.report(
-            {}
-            if self._taken or self._inputs.connected
-            else {Condition.STARTING: "waiting for the stages"}
-        )
-        if not self._backlog:
-            return False
-        decode, stages = self._backlog.popleft()
-        view, motion, labelling, surroundings = decode()
-        statuses = {name: stages[name] for name in STAGES if name in stages}
-        seconds = {
-            name: float(ms) / 1000
-            for name, status in statuses.items()
-            if (ms := values_of(status).get("median_ms"))
-        }
-        self._writer.add(str(view.stamp_ns), Result(view, motion, surroundings, labelling, seconds))
-        self._written += 1
-        return True
+        if self._album:
+            self._album.advance()
+        if failure := self._tell_failure():
+            self.report({Condition.RECORDING_STOPPED: failure})
+        elif len(self._writer.log) or self._is_connected():
+            self.report({})
+        else:
+            self.report({Condition.STARTING: "waiting for the stages"})
+        return False
 
     def finish(self) -> None:
+        if self._album is None:
+            return
+        end_s = time.monotonic() + _LAST_FRAME_S
+        while self._hazards_are_published() and time.monotonic() < end_s:
+            self.inbox.deliver(self.patience_s())
         self.inbox.deliver(0)
-        while self.work():
-            pass
-        lost = self._taken - self._written
-        if self._writer.finish(
-            [f"{lost} labelled frames came faster than they could be written"] if lost else []
-        ):
-            self.node.get_logger().info(
-                f"Wrote {self._written} frames. Open {self._folder / 'report.html'}"
-            )
+        self._album.finish()
+        problems = list(filter(None, (self._failure, self._album.failure)))
+        if lost := self._album.lost:
+            problems.append(f"{lost} labelled frames came faster than they could be written")
+        with self._folder:
+            if self._writer.finish(problems):
+                self._folder.commit()
+                self.node.get_logger().info(
+                    f"Wrote {len(self._writer.log)} frames. Open {self._folder.path / 'report.html'}"
+                )
 
-    def _take(self, _: int, decode: Callable[[], list[Any]]) -> None:
-        self._taken += 1
-        self._backlog.append((decode, dict(self._stages)))
+    def _hazards_are_published(self) -> bool:
+        return bool(self.node.count_publishers(self._warned.topic_name))
+
+    def _is_connected(self) -> bool:
+        return self._hazards_are_published() and all(own.connected for own in self._inputs)
+
+    def _tell_failure(self) -> str:
+        failure = self._failure or (self._album.failure if self._album else "")
+        if failure != self._told_failure:
+            self.node.get_logger().error(failure)
+            self._told_failure = failure
+        return failure
+
+    def _take_frame(self, album: Album, packed: Any, warned: Any) -> None:
+        surroundings, findings = SURROUNDINGS.decode(packed), findings_of(warned.status[0])
+        stamp = stamp_ns(packed)
+        blind_s = self._status_log.note_frame(stamp, time.monotonic())
+        try:
+            name = self._writer.log.add(str(stamp), stamp, surroundings, findings, blind_s)
+        except OSError as error:
+            self._failure = self._failure or f"the log has gaps from frame {stamp} on: {error}"
+        else:
+            album.add_logged(name, stamp, surroundings, self._stage_seconds())
+
+    def _take_status(self, message: Any) -> None:
+        try:
+            self._status_log.add(findings_of(message), time.monotonic())
+        except OSError as error:
+            self._failure = self._failure or f"the log has gaps: {error}"
+
+    def _stage_seconds(self) -> dict[str, float]:
+        return {name: self._seconds[name] for name in STAGES if name in self._seconds}
+
+    def _take_time(self, heartbeat: Any) -> None:
+        if ms := values_of(heartbeat).get("median_ms"):
+            self._seconds[heartbeat.name] = float(ms) / 1000
 
 
 NODE = Reporter
