@@ -11,7 +11,7 @@ SILENT_S = 0.38
 STALE_S = 0.38
 _OLD_LABELS_S = 1.0
 # All else that a node reports is about some frame, and counts only as part of that frame's result.
-_OF_A_NODE = (Condition.NO_FRAMES, Condition.BAD_INPUT)
+_OF_A_NODE = (Condition.NO_FRAMES, Condition.BAD_INPUT, Condition.RECORDING_STOPPED)
 
 
 class Heard(NamedTuple):

@@ -50,3 +50,8 @@ def test_the_status_follows_from_the_results_and_their_age(hazards, labels, node
 def test_before_any_node_is_heard_the_graph_is_starting():
     never = Heard({}, float("inf"))
     assert "waiting for stereo, ground" in status(never, never, {})[Condition.STARTING]
+
+
+def test_a_stopped_recording_is_a_note_that_blinds_nobody():
+    nodes = BEATING | {"recorder": saying(Condition.RECORDING_STOPPED)}
+    assert describe(status(FRESH, FRESH, nodes)) == "ok: recording stopped"

@@ -2,13 +2,15 @@
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from sensor_msgs.msg import CameraInfo, Image, Imu, NavSatFix
 
+from sov_seg.core.conditions import Condition
+from sov_seg.core.disk import require_room
 from sov_seg.core.frames import BANDS
 from sov_seg.recordings.bag_writer import BagWriter
 from sov_seg.recordings.serialising import Serialised
@@ -30,13 +32,16 @@ class Recorder(Worker):
     name, options_type = "recorder", OutputParameters
 
     def setup(self) -> None:
-        self.record_into(
-            Path(self.options.out).expanduser() / datetime.now().strftime("walk_%Y-%m-%d_%H-%M-%S")
-        )
+        name = datetime.now().strftime("walk_%Y-%m-%d_%H-%M-%S")
+        try:
+            self.record_into(Path(self.options.out).expanduser() / name)
+        except OSError as error:
+            self._stop_recording(error)
 
     def record_into(self, folder: Path) -> None:
+        self._folder, self._open, self._stopped = folder, ExitStack(), ""
         folder.parent.mkdir(parents=True, exist_ok=True)
-        self._open = ExitStack()
+        require_room(folder.parent)
         self._bag = self._open.enter_context(BagWriter(folder))
         # A slow disk must not hold up the messages.
         self._disk = self._open.enter_context(ThreadPoolExecutor(1))
@@ -51,9 +56,15 @@ class Recorder(Worker):
         self.values["bag"] = folder
 
     def work(self) -> bool:
+        if self._stopped:
+            self.report({Condition.RECORDING_STOPPED: self._stopped})
+            return False
         for sensor in self.sensors.values():
             sensor.follow()
         if self._securing.done() and time.monotonic() - self._secured_s > _SECURE_EVERY_S:
+            if error := self._securing.exception():
+                self._stop_recording(error)
+                return True
             self._securing, self._secured_s = self._disk.submit(self._bag.secure), time.monotonic()
         self.report({})
         return False
@@ -63,13 +74,26 @@ class Recorder(Worker):
         self._open.close()
 
     def _take(self, topic: str, data: bytes) -> None:
+        if self._stopped:
+            return
         sensor = self.sensors[topic]
         # The name says whether an image is already rectified, and a reader goes by that.
         name = topic.replace("_raw", "_rect") if is_rectified(sensor.name) else topic
         name += sensor.topic.removeprefix(sensor.name)
-        self._bag.write_message(
-            Serialised(name, f"sensor_msgs/msg/{sensor.kind.__name__}", time.time_ns(), data)
-        )
+        message = Serialised(name, f"sensor_msgs/msg/{sensor.kind.__name__}", time.time_ns(), data)
+        try:
+            require_room(self._folder, len(data))
+            self._bag.write_message(message)
+        except OSError as error:
+            self._stop_recording(error)
+
+    def _stop_recording(self, error: BaseException) -> None:
+        """The warnings matter more than the bag, so the node stays, and says what happened."""
+        self._stopped = f"{self._folder} gets no more messages: {error}"
+        self.node.get_logger().error(f"Recording stopped. {self._stopped}")
+        # A bag that cannot be closed is still read up to where it ends.
+        with suppress(OSError):
+            self._open.close()
 
 
 NODE = Recorder
