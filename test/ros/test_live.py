@@ -25,7 +25,7 @@ from sov_seg.sensors.decoding import stamp_ns
 from sov_seg.simulation.approaches import approach
 from sov_seg.simulation.headset import Headset
 
-BELT = Path(__file__).parents[2] / "docs/belt.py"
+ROOT = Path(__file__).parents[2]
 STAMPS = itertools.count(10**12, 100_000_000)
 
 
@@ -208,9 +208,10 @@ def test_the_doctor_examines_the_live_topics(graph, post):
     )
 
 
-def test_the_example_belt_gives_cues_and_alarms_when_the_heartbeat_stops(graph, post):
+@pytest.mark.parametrize("program", ["docs/belt.py", "test/formats/0.1/belt.py"])
+def test_the_example_belt_gives_cues_and_alarms_when_the_heartbeat_stops(graph, post, program):
     belt = subprocess.Popen(
-        ["timeout", "90", sys.executable, BELT],
+        ["timeout", "90", sys.executable, ROOT / program],
         env=graph.environment,
         stdout=subprocess.PIPE,
         text=True,

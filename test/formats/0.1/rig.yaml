@@ -1,0 +1,22 @@
+# A rig file: how one headset is built and who wears it. Copy it, measure, and check the result
+# with `sov-seg doctor --config FILE`. Directions are the wearer's: forward, left and up.
+/**/stereo:
+  ros__parameters:
+    # The LI-OV580 sends both eyes in one frame: side_by_side, or luma_chroma on one variant.
+    layout: side_by_side
+    # The depth camera, from the left eye.
+    depth_forward_m: 0.0
+    depth_left_m: -0.06
+    depth_up_m: 0.03
+    depth_pitch_deg: 0.0
+/**/ground:
+  ros__parameters:
+    camera_height_m: 1.65
+    # The IMU, against the camera. All 0 means x along the optical axis, y left and z up.
+    imu_roll_deg: 0.0
+    imu_pitch_deg: 0.0
+    imu_yaw_deg: 0.0
+/**/hazards:
+  ros__parameters:
+    wearer_height_m: 1.75
+    corridor_width_m: 0.8
