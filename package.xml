@@ -20,6 +20,9 @@
   <exec_depend>message_filters</exec_depend>
   <exec_depend>tf_transformations</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>usb_cam</exec_depend>
+  <exec_depend>openni2_camera</exec_depend>
   <exec_depend>launch_xml</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rviz2</exec_depend>
