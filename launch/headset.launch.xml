@@ -5,7 +5,7 @@
   <arg name="calibration" description="The stereo calibration: one file, or left,right."/>
   <arg name="config" default="$(find-pkg-share sov_seg)/config/rigs/headset.yaml" description="The rig file."/>
   <arg name="video_device" default="/dev/video0" description="The stereo camera."/>
-  <arg name="width" default="1280" description="Width of the camera's frame, which holds both eyes."/>
+  <arg name="width" default="640" description="Width of the camera's frame. Twice an eye's, if they are side by side."/>
   <arg name="height" default="480" description="Its height."/>
   <arg name="framerate" default="30.0" description="Frames a second, written with a decimal point."/>
   <arg name="depth_camera" default="true" description="Start the driver of the Structure Sensor."/>
@@ -14,8 +14,8 @@
   <!-- First, so that the drivers inherit its DDS profile and stay on this host as the graph does. -->
   <include file="$(find-pkg-share sov_seg)/launch/sov_seg.launch.xml">
     <arg name="left_image" value="/stereo/image_raw"/>
-    <arg name="depth_image" value="/structure/depth/image_raw"/>
-    <arg name="depth_info" value="/structure/depth/camera_info"/>
+    <arg name="depth_image" value="/structure/depth_raw/image"/>
+    <arg name="depth_info" value="/structure/depth_raw/camera_info"/>
   </include>
 
   <node pkg="usb_cam" exec="usb_cam_node_exe" name="driver" namespace="stereo" respawn="true" respawn_delay="1.0">

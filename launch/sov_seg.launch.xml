@@ -32,19 +32,21 @@
   <arg name="i90_image" default="i90/image_raw" description="Topic: polarisation at 90 degrees."/>
   <arg name="gps" default="gps/fix" description="Topic: position, for scene zones."/>
 
-  <!-- A worn camera is private. ROS 2's own default would announce it to the whole subnet. -->
-  <let name="discovery" value="LOCALHOST"/>
-  <let name="discovery" value="SUBNET" if="$(var network)"/>
-  <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="$(var discovery)"/>
+  <include file="$(find-pkg-share sov_seg)/launch/private.launch.xml" unless="$(var network)"/>
   <let name="profile" value="$(find-pkg-share sov_seg)/config/fastdds.xml"/>
-  <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(env FASTRTPS_DEFAULT_PROFILES_FILE $(var profile))"/>
+  <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(env FASTRTPS_DEFAULT_PROFILES_FILE $(var profile))" if="$(var network)"/>
+  <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="SUBNET" if="$(var network)"/>
+
+  <!-- ros2 launch respawns whatever the exit status, so a node that refuses to start must end it. -->
+  <set_env name="SOV_SEG_REFUSAL_ENDS_LAUNCH" value="1"/>
 
   <!-- A replay that waits for each frame is never overloaded, however slow the machine. -->
   <let name="set" value="fusion.latency_budget_s=0; $(var set)" if="$(equals $(var rate) 0)"/>
 
+  <!-- Upstream's equals never matches an empty word, hence the brackets here and below. -->
   <!-- The replay applies the calibration file itself, and sends the result as CameraInfo. -->
   <let name="live_calibration" value=""/>
-  <let name="live_calibration" value="$(var calibration)" if="$(equals $(var bag) '')"/>
+  <let name="live_calibration" value="$(var calibration)" if="$(equals [$(var bag)] [])"/>
 
   <group unless="$(var composed)">
     <group if="$(var sensing)">
@@ -136,7 +138,7 @@
     <param name="set" value="$(var set)" type="str"/>
     <param name="model" value="$(var model)" type="str"/>
   </node>
-  <node pkg="sov_seg" exec="sov_seg_replay" name="replay" namespace="/$(var namespace)" output="screen" on_exit="shutdown" unless="$(equals $(var bag) '')">
+  <node pkg="sov_seg" exec="sov_seg_replay" name="replay" namespace="/$(var namespace)" output="screen" on_exit="shutdown" unless="$(equals [$(var bag)] [])">
     <param name="preset" value="$(var preset)" type="str"/>
     <param name="config" value="$(var config)" type="str"/>
     <param name="set" value="$(var set)" type="str"/>
@@ -157,7 +159,7 @@
     <remap from="i90/image_raw" to="$(var i90_image)"/>
     <remap from="gps/fix" to="$(var gps)"/>
   </node>
-  <node pkg="sov_seg" exec="sov_seg_reporter" name="reporter" namespace="/$(var namespace)" output="screen" sigterm_timeout="30" unless="$(equals $(var out) '')">
+  <node pkg="sov_seg" exec="sov_seg_reporter" name="reporter" namespace="/$(var namespace)" output="screen" sigterm_timeout="30" unless="$(equals [$(var out)] [])">
     <param name="preset" value="$(var preset)" type="str"/>
     <param name="config" value="$(var config)" type="str"/>
     <param name="set" value="$(var set)" type="str"/>

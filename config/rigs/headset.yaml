@@ -2,8 +2,9 @@
 # with `sov-seg doctor --config FILE`. Directions are the wearer's: forward, left and up.
 /**/stereo:
   ros__parameters:
-    # The LI-OV580 sends both eyes in one frame: side_by_side, or luma_chroma on one variant.
-    layout: side_by_side
+    # The LI-OV580 sends both eyes in one frame: the left in the luma bytes, the right in the chroma.
+    # For a camera that puts them next to each other, write side_by_side and double `width:=`.
+    layout: luma_chroma
     # The depth camera, from the left eye.
     depth_forward_m: 0.0
     depth_left_m: -0.06

@@ -1,6 +1,5 @@
 """sov-seg doctor"""
 
-import os
 import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -46,6 +45,11 @@ def declare(parser: ArgumentParser) -> None:
         metavar="FROM:=TO",
         help="the live topics' names, such as left/image_raw:=/cam0/image_raw",
     )
+    parser.add_argument(
+        "--network",
+        action="store_true",
+        help="listen to other hosts too, and let them see this one, as network:=true does",
+    )
     add_input_options(parser)
     add_config_options(parser, model=False)
 
@@ -66,7 +70,7 @@ def _examine(arguments: Namespace, config: Config) -> Iterator[Finding]:
             require_ros()
             if wrong := [remap for remap in arguments.remap if ":=" not in remap]:
                 raise InputError(f"{wrong[0]!r} is not a remap; write FROM:=TO")
-            os.environ.update(Launch.read({}).environment)
+            Launch.read({"network": str(arguments.network)}).adopt_environment()
             from sov_seg.ros.listening import listen
 
             yield from listen(path, arguments.seconds, arguments.remap)

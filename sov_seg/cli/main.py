@@ -13,6 +13,7 @@ COMMANDS = {
     "demo": "walk down a simulated street through the node graph, and leave a report",
     "run": "label every frame of a recording in one process",
     "launch": "start the node graph from the launch file",
+    "private": "run a driver or another ROS 2 command so that it stays on this host",
     "doctor": "check a recording or the live topics before a walk",
     "convert": "turn a recording into a ROS 2 bag",
     "simulate": "write a simulated walk as a bag, with its ground truth",

@@ -1,12 +1,16 @@
+import re
+import signal
 import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from benchmarks.harness import SOV_SEG, own_domain
-from sov_seg.config import STAGES
+from sov_seg.config import STAGES, Config
 from sov_seg.core.errors import InputError
+from sov_seg.core.files import share_folder
 from sov_seg.ros.launcher.launch_file import LAUNCH_FILE, Launch, declared_arguments
 
 
@@ -37,11 +41,58 @@ def test_topics_are_remapped_inside_the_namespace():
     )
 
 
-def test_the_users_own_dds_profile_is_kept(monkeypatch):
+def test_the_users_own_dds_profile_is_kept_only_on_the_network(monkeypatch):
+    def profile(network):
+        return Launch.read({"network": network}).environment["FASTRTPS_DEFAULT_PROFILES_FILE"]
+
     monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE", raising=False)
-    assert Path(Launch.read({}).environment["FASTRTPS_DEFAULT_PROFILES_FILE"]).is_file()
+    assert Path(profile("true")).is_file()
     monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", "mine.xml")
-    assert Launch.read({}).environment["FASTRTPS_DEFAULT_PROFILES_FILE"] == "mine.xml"
+    assert profile("true") == "mine.xml"
+    assert Path(profile("false")).is_file()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("RMW_IMPLEMENTATION", "rmw_zenoh_cpp"),
+        ("RMW_IMPLEMENTATION", "rmw_cyclonedds_cpp"),
+        ("ROS_DISTRO", "humble"),
+    ],
+)
+def test_where_privacy_cannot_hold_nothing_starts_unless_asked(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(InputError, match=f"{value}.*network:=true"):
+        Launch.read({})
+    assert Launch.read({"network": "true"}).environment[name] == value
+
+
+def test_a_node_that_refuses_interrupts_a_launcher_that_would_respawn_it():
+    respawning = "import subprocess, sys\nfor _ in range(3): subprocess.run(sys.argv[1:])"
+    node = [Path(SOV_SEG).with_name("sov_seg_monitor"), "--ros-args", "-p", "set:=no.such=1"]
+    environment = Launch.read({}).environment | {"ROS_DOMAIN_ID": own_domain()["ROS_DOMAIN_ID"]}
+    launcher = subprocess.run(
+        [sys.executable, "-c", respawning, *node],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
+    assert launcher.returncode == -signal.SIGINT
+    assert launcher.stderr.count("unknown stage") == 1
+
+
+def test_the_headset_file_fits_its_drivers_and_the_package_installs_them():
+    headset = ElementTree.parse(LAUNCH_FILE.with_name("headset.launch.xml"))
+    values = {
+        arg.get("name"): arg.get("default") or arg.get("value") for arg in headset.iter("arg")
+    }
+    assert values["depth_image"] == "/structure/depth_raw/image"
+    layout = Config.load(file=share_folder() / "config/rigs/headset.yaml").stereo.layout
+    assert (values["width"], values["height"], layout) == ("640", "480", "luma_chroma")
+    installed = {tag.text for tag in ElementTree.parse(share_folder() / "package.xml").getroot()}
+    assert {node.get("pkg") for node in headset.iter("node")} <= installed
 
 
 def test_unknown_arguments_and_tags_are_refused(tmp_path):
@@ -52,6 +103,11 @@ def test_unknown_arguments_and_tags_are_refused(tmp_path):
     (file := tmp_path / "other.xml").write_text('<launch><timer period="1"/></launch>')
     with pytest.raises(InputError, match="<timer period>"):
         Launch.read({}, file)
+
+
+def test_no_launch_file_compares_with_an_empty_word_which_upstream_never_matches():
+    for file in LAUNCH_FILE.parent.glob("*.xml"):
+        assert not re.search(r"equals \$\([^)]*\) ''", file.read_text())
 
 
 def test_the_headset_file_passes_only_arguments_that_exist():

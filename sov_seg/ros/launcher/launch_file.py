@@ -14,12 +14,16 @@ from sov_seg.core.files import share_folder
 from sov_seg.core.parameters import refuse_unknown
 
 LAUNCH_FILE = share_folder() / "launch" / "sov_seg.launch.xml"
+PRIVATE_FILE = LAUNCH_FILE.with_name("private.launch.xml")
 
 _ATTRIBUTES = {
     "launch": set(),
     "arg": {"name", "default", "description"},
     "let": {"name", "value", "if", "unless"},
-    "set_env": {"name", "value"},
+    "set_env": {"name", "value", "if"},
+    "unset_env": {"name"},
+    "include": {"file", "unless"},
+    "log": {"message"},
     "remap": {"from", "to"},
     "group": {"if", "unless"},
     "node": {
@@ -59,6 +63,7 @@ class Launch:
     arguments: dict[str, str]
     environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
     processes: list[Process] = field(default_factory=list)
+    _logged: str = ""
 
     @staticmethod
     def read(given: Mapping[str, str], path: Path = LAUNCH_FILE) -> "Launch":
@@ -67,6 +72,12 @@ class Launch:
         launch = Launch(dict(given))
         launch._visit(ElementTree.parse(path).getroot())
         return launch
+
+    def adopt_environment(self) -> None:
+        """Gives this process the environment of the launch file's nodes."""
+        for name in os.environ.keys() - self.environment.keys():
+            del os.environ[name]
+        os.environ.update(self.environment)
 
     def _visit(self, element: ElementTree.Element) -> None:
         _check(element)
@@ -83,6 +94,12 @@ class Launch:
             self.arguments[get["name"]] = get["value"]
         elif element.tag == "set_env":
             self.environment[get["name"]] = get["value"]
+        elif element.tag == "unset_env":
+            self.environment.pop(get["name"], None)
+        elif element.tag == "include":
+            self._visit(ElementTree.parse(get["file"]).getroot())
+        elif element.tag == "log":
+            self._logged = get["message"]
         elif element.tag == "node":
             self.processes.append(self._process(element, get))
         else:
@@ -153,6 +170,10 @@ class Launch:
             # As upstream, numbers are compared as numbers.
             a, b = (float(word) if re.fullmatch(r"\d+\.?\d*", word) else word for word in words)
             return str(a == b)
+        if kind in ("or", "not"):
+            return str(any(map(self._truth, words)) == (kind == "or"))
+        if (kind, *words) == ("command", "false"):
+            raise InputError(self._logged)
         if (kind, *words) == ("find-pkg-share", "sov_seg"):
             return str(share_folder())
         raise InputError(

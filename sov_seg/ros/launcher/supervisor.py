@@ -25,7 +25,6 @@ from sov_seg.ros.launcher.launch_file import Launch, Process
 from sov_seg.ros.runtime import entry
 
 _OURS = "sov_seg"
-_REFUSED = 2
 _POLL_S = 0.05
 _PR_SET_PDEATHSIG, _PR_SET_NAME = 1, 15
 
@@ -41,7 +40,9 @@ def require_ros() -> None:
 
 def supervise(launch: Launch) -> int:
     """Returns 0 after a finished replay or a request to stop, and otherwise the failing node's status."""
-    os.environ.update(launch.environment)
+    launch.adopt_environment()
+    # This launcher reads the exit status itself.
+    os.environ.pop(entry.ENDS_LAUNCH, None)
     _preload(launch)
     with tempfile.TemporaryDirectory() as folder, stop_request() as stop:
         commands = [_command(process, Path(folder)) for process in launch.processes]
@@ -58,7 +59,7 @@ def supervise(launch: Launch) -> int:
                     running[k].start()
                 for k in [k for k, child in running.items() if child.exitcode is not None]:
                     process, code = launch.processes[k], running.pop(k).exitcode or 0
-                    if process.ends_launch or code == _REFUSED:
+                    if process.ends_launch or code == entry.REFUSED:
                         status = max(status or 0, code if code >= 0 else 1)
                     elif process.respawn_delay_s is not None:
                         print(

@@ -12,6 +12,9 @@ from typing import Any, cast
 
 from sov_seg.compute.caching import home, provide_folder
 
+REFUSED = 2  # the exit status of a node that cannot start with what it was given
+ENDS_LAUNCH = "SOV_SEG_REFUSAL_ENDS_LAUNCH"
+
 _POLL_S = 0.2
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _KEPT_BYTES = -1, -3, 30 << 20
 
@@ -37,7 +40,7 @@ def load(executable: str) -> list[Any]:
 
 
 def main() -> int:
-    stop = threading.Event()
+    stop, launcher = threading.Event(), os.getppid()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     nodes = load(Path(sys.argv[0]).name)
@@ -62,6 +65,8 @@ def main() -> int:
             worker.close()
     rclpy.shutdown()
     status = max((future.result() for future in ended), default=0)
+    if status == REFUSED and ENDS_LAUNCH in os.environ and os.getppid() == launcher:
+        os.kill(launcher, signal.SIGINT)
     if compiling:
         os._exit(status)
     return status

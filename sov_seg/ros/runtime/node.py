@@ -17,6 +17,7 @@ from sov_seg.config import STAGES, Config
 from sov_seg.core.conditions import Condition, Findings, Level
 from sov_seg.core.errors import InputError
 from sov_seg.core.parameters import Parameters, allowed_values
+from sov_seg.ros.runtime.entry import REFUSED
 from sov_seg.ros.runtime.health import HEARTBEAT_S, NODE_STATUS_TOPIC, status_message
 from sov_seg.ros.runtime.inbox import Inbox
 from sov_seg.ros.runtime.parameters import NodeParameters
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from sov_seg.model.file import Model
 
 QUEUE = 5
-REFUSED = 2  # the exit status of a node that cannot start with what it was given
 
 _IDLE_S = 0.05
 _REFUSAL_S = 2.0
