@@ -52,11 +52,9 @@ def _sharp_outlines(solid: Array, grey: Array) -> Array:
     for top in range(0, height, TILE_PX):
         for u in range(width):
             left, right = np.uintp(max(u - 1, 0)), np.uintp(min(u + 1, width - 1))
-            for v in range(np.uintp(top), np.uintp(min(top + TILE_PX, height))):
-                up, down = (
-                    np.uintp(max(np.intp(v) - 1, 0)),
-                    np.uintp(min(np.intp(v) + 1, height - 1)),
-                )
+            for row in range(top, min(top + TILE_PX, height)):
+                v, up = np.uintp(row), np.uintp(max(row - 1, 0))
+                down = np.uintp(row + 1 if row + 1 < height else row)
                 own = solid[v, u]
                 if solid[up, u] == solid[down, u] == solid[v, left] == solid[v, right] == own:
                     continue

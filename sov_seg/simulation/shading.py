@@ -129,7 +129,7 @@ def _fetch(run: Any, count: int, values: Array) -> None:
 
 
 @kernel
-def _sample_texture(run: Any, count: int, atlas: Array, surface: int) -> None:
+def _sample_texture(run: Any, count: int, atlas: Array, surface: int | np.int64) -> None:
     """Between the two mip-map levels whose texels are nearest to the footprint in size."""
     blended = 0
     for j in range(count):
