@@ -25,7 +25,7 @@ def declare(parser: ArgumentParser) -> None:
         nargs="?",
         type=Path,
         metavar="INPUT",
-        help="a recording with true labels, disparity or poses",
+        help="a recording with depth, or with true labels, disparity or poses",
     )
     source.add_argument(
         "--simulated",

@@ -14,6 +14,7 @@ from sov_seg.evaluation.disturbance import disturbed
 from sov_seg.evaluation.free_space import FreeScore
 from sov_seg.evaluation.labels import LabelScore
 from sov_seg.evaluation.motion import MotionScore
+from sov_seg.evaluation.walks import WalkScore
 from sov_seg.model.file import Model
 from sov_seg.pipeline import Pipeline
 from sov_seg.recordings.recording import Recording
@@ -33,7 +34,7 @@ def evaluate(
         MotionScore(),
         FreeScore(),
     )
-    timeline = Timeline()
+    walk, timeline = WalkScore(pipeline.config.hazards.corridor_width_m), Timeline()
     for entry, frame in tqdm(
         recording.read(), "scoring", len(recording), leave=False, disable=None
     ):
@@ -43,6 +44,7 @@ def evaluate(
         result = pipeline.process(frame)
         continues = timeline.advance(frame.stamp_ns, result.view.camera) is not None
         motion.add(result.motion, truth)
+        walk.add(frame, result, truth)
         if (true_labels := truth.labels_in(classes)) is not None:
             size = true_labels.shape[::-1]
             ids, confidence = (
@@ -60,9 +62,10 @@ def evaluate(
                 )
     figures = labels.figures() if labels.confusion.counts.any() else {}
     figures |= (disparity.figures() if disparity.pixels else {}) | free.figures() | motion.figures()
+    figures |= walk.figures()
     if not figures:
         raise InputError(
-            f"{recording.name} has no true labels, disparity or poses to score against"
+            f"{recording.name} has no depth, and no true labels, disparity or poses to score against"
         )
     return figures
 
