@@ -1,5 +1,7 @@
 """Small inputs with known answers."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -25,6 +27,15 @@ FRAME_NS = 33_000_000
 def texture(height, width, seed=0):
     noise = np.random.default_rng(seed).integers(256, size=(height, width), dtype=np.uint8)
     return cv2.normalize(cv2.GaussianBlur(noise, (0, 0), 1.2), None, 0, 255, cv2.NORM_MINMAX)
+
+
+def taken_again(frame, stamp_ns):
+    """The same scene with noise of its own, as a camera that is not frozen sends it."""
+    rng = np.random.default_rng(stamp_ns)
+    left, right = (
+        eye ^ rng.integers(2, size=eye.shape, dtype=np.uint8) for eye in (frame.left, frame.right)
+    )
+    return replace(frame, stamp_ns=stamp_ns, left=left, right=right, depth=None)
 
 
 def motion(forward_m=0.0, left_m=0.0, track=1.0, support=Support.SEEN, speed_m_s=0.0):

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scenes import taken_again
 
 from sov_seg import Config, Pipeline, open_recording
 from sov_seg.core.camera import Rig
@@ -103,8 +104,7 @@ def test_a_skipped_frame_is_undecided(model, frames):
     pipeline = Pipeline(Config.load(settings=["fusion.skip_when_still=true"]), model)
     still = [
         replace(
-            frames[0],
-            stamp_ns=frames[0].stamp_ns + k * 100_000_000,
+            taken_again(frames[0], frames[0].stamp_ns + k * 100_000_000),
             imu=frames[0].imu.between(0, 0),
         )
         for k in range(5)

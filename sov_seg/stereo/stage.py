@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from sov_seg.core.arrays import Array
+from sov_seg.core.camera import Pinhole
 from sov_seg.core.conditions import Condition, Findings
-from sov_seg.core.frames import Frame, to_grey
+from sov_seg.core.frames import DepthImage, Frame, to_grey
 from sov_seg.core.geometry import mounted
 from sov_seg.core.stage import Stage
 from sov_seg.core.timeline import Timeline
@@ -14,13 +15,18 @@ from sov_seg.stereo.depth_camera import TOO_NEAR_M, register_depth
 from sov_seg.stereo.elas import StereoMatcher
 from sov_seg.stereo.parameters import StereoParameters
 from sov_seg.stereo.rectification import rectify
-from sov_seg.stereo.uncertainty import BEST_ERROR_PX, disparity_error
-from sov_seg.stereo.view import ERROR_STEP, View, is_blank, is_dark, shrink
+from sov_seg.stereo.repeats import Repeats
+from sov_seg.stereo.uncertainty import depth_camera_error, image_noise_levels, matching_error
+from sov_seg.stereo.view import ERROR_STEP, View, is_blank, is_dark
 
 _MIN_DEPTH_SHARE = 0.05
 # A structured-light camera fills most of its image only indoors. Two levels keep it from dithering.
 _ENTER_INDOORS, _LEAVE_INDOORS = 0.7, 0.5
 _RECHECK_SOUND_S, _RECHECK_DOUBTFUL_S = 5.0, 0.5
+# Noise above this saturates the matcher's descriptors, so it is blurred away first.
+_NOISY_LEVELS, _MAX_BLUR_PX = 4.5, 2.0
+# Some drivers fill their frame rate with repeats. This leaves time to be blind in half a second.
+_FROZEN_S = 0.25
 
 
 class Stereo(Stage):
@@ -39,6 +45,7 @@ class Stereo(Stage):
         self.mode = "stereo"  # the source of the last frame's depth
         self._fault = ""
         self._next_check_s = 0.0
+        self._repeats = Repeats()
 
     def process(self, frame: Frame) -> View:
         camera = frame.rig.pinhole
@@ -50,34 +57,47 @@ class Stereo(Stage):
         grey = to_grey(left)
         dark = is_dark(grey)
         self.mode = self._choose_mode(frame, dark)
+        repeats_s = self._repeats.ages_s(frame)
+        if dark:
+            repeats_s = {name: age_s for name, age_s in repeats_s.items() if "eye" not in name}
 
-        disparity = None if dark or self.mode == "depth" else self._match(grey, frame)
+        frozen = _frozen(repeats_s, frame)
+        by_eyes = not (frozen or dark or self.mode == "depth")
+        disparity = self._match(grey, frame) if by_eyes else None
         matched = disparity is not None
         if disparity is None:
             disparity = np.full(grey.shape, np.nan, np.float32)
-        error_px = disparity_error(grey)
-        if frame.depth and (self.mode != "stereo" or (frame.depth.depth_m == -np.inf).any()):
-            measured = register_depth(
-                frame.depth,
-                camera,
-                self._depth_mounting,
-                1.01 * TOO_NEAR_M if self.mode == "stereo" else np.inf,
-            )
-            error_px[np.isfinite(shrink(measured, ERROR_STEP))] = BEST_ERROR_PX
-            # Where they disagree, the nearer is the safe one; elsewhere the depth camera is finer.
-            disparity = np.where(
-                np.isnan(measured) | (disparity > 1.25 * measured), disparity, measured
-            )
+        error_px = matching_error(grey, disparity) if matched else depth_camera_error(disparity)
+        if frame.depth and not frozen:
+            disparity = self._with_depth_camera(frame.depth, camera, disparity, error_px)
 
         findings = {}
-        if self._fault and not matched and not dark and self.mode != "depth":
+        if self._fault and by_eyes:
             findings[Condition.BAD_INPUT] = self._fault
         if left.ndim == 2 and not dark:
             findings[Condition.GREY] = "the camera sends no colour"
-        if np.isfinite(disparity[::4, ::4]).mean() < _MIN_DEPTH_SHARE:
+        if frozen:
+            findings[Condition.FROZEN] = f"the {' and the '.join(frozen)}: the same picture again"
+        elif np.isfinite(disparity[::4, ::4]).mean() < _MIN_DEPTH_SHARE:
             findings |= self._explain_missing_depth(frame, grey, dark)
         image = left if left.ndim == 3 else cv2.cvtColor(left, cv2.COLOR_GRAY2BGR)
-        return View(frame.stamp_ns, camera, image, disparity, error_px, matched, findings)
+        repeated = ("left eye" if matched else "depth camera") in repeats_s
+        return View(frame.stamp_ns, camera, image, disparity, error_px, matched, repeated, findings)
+
+    def _with_depth_camera(
+        self, depth: DepthImage, camera: Pinhole, disparity: Array, error_px: Array
+    ) -> Array:
+        """`disparity` with what the depth camera adds. `error_px` is changed to suit."""
+        if self.mode == "stereo" and not (depth.depth_m == -np.inf).any():
+            return disparity
+        reach_m = 1.01 * TOO_NEAR_M if self.mode == "stereo" else np.inf
+        measured = register_depth(depth, camera, self._depth_mounting, reach_m)
+        middle = ERROR_STEP // 2
+        covered = np.isfinite(measured[middle::ERROR_STEP, middle::ERROR_STEP])
+        covered = covered[: error_px.shape[0], : error_px.shape[1]]
+        np.copyto(error_px, depth_camera_error(measured), where=covered | (self.mode == "depth"))
+        # Where they disagree, the nearer is the safe one; elsewhere the depth camera is finer.
+        return np.where(np.isnan(measured) | (disparity > 1.25 * measured), disparity, measured)
 
     def _choose_mode(self, frame: Frame, dark: bool) -> str:
         if self._parameters.mode != "auto":
@@ -101,7 +121,12 @@ class Stereo(Stage):
             fault = misalignment(left, right, self._parameters.max_disparity)
             self._fault = self._fault if fault is None else fault
             self._next_check_s = _RECHECK_SOUND_S if fault == "" else _RECHECK_DOUBTFUL_S
-        return None if self._fault else self._matcher.compute(left, right)
+        if self._fault:
+            return None
+        if (noise_levels := image_noise_levels(to_grey(frame.right))) > _NOISY_LEVELS:
+            blur_px = min(noise_levels / _NOISY_LEVELS, _MAX_BLUR_PX)
+            left, right = (cv2.GaussianBlur(eye, (0, 0), blur_px) for eye in (left, right))
+        return self._matcher.compute(left, right)
 
     def _explain_missing_depth(self, frame: Frame, grey: Array, dark: bool) -> Findings:
         if dark:
@@ -117,3 +142,13 @@ class Stereo(Stage):
         else:
             cause = "the eyes do not match: blur, or one is covered"
         return {Condition.NO_DEPTH: f"{cause}; labels come from appearance alone"}
+
+
+def _frozen(repeats_s: dict[str, float], frame: Frame) -> list[str]:
+    """The streams that have stopped. One eye without the other gives false depth at once."""
+    one_eye = frame.right is not None and ("left eye" in repeats_s) != ("right eye" in repeats_s)
+    return [
+        name
+        for name, age_s in repeats_s.items()
+        if age_s >= _FROZEN_S or (one_eye and "eye" in name)
+    ]

@@ -26,6 +26,7 @@ class View:
     disparity: Array  # (H, W) float32 pixels, NaN where there is none
     error_px: Array  # float32: the likely error of the disparity in each block of ERROR_STEP pixels
     matched: bool = True  # by two eyes. A depth camera alone sees nothing beyond its range
+    repeated: bool = False  # the depth is the last frame's again, and so no further evidence
     findings: Findings = field(default_factory=dict)
 
     @cached_property

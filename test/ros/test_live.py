@@ -16,6 +16,7 @@ import rclpy
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from scenes import taken_again
 from sensor_msgs.msg import Image, PointCloud2
 
 from benchmarks.harness import SOV_SEG, Graph
@@ -39,7 +40,7 @@ def post():
 def shot(frame, change=lambda topic, message: message):
     """The frame's messages under the next stamp. `change` may alter one, or drop it by giving None."""
     messages = []
-    for message in serialise(replace(frame, stamp_ns=next(STAMPS))):
+    for message in serialise(taken_again(frame, next(STAMPS))):
         if changed := change(
             message.topic, typestore().deserialize_cdr(message.data, message.kind)
         ):

@@ -121,3 +121,39 @@ def test_each_lens_is_rectified_by_its_own_model(model, d):
     camera = Camera.checked(320, 240, k, d, model)
     spot = np.argwhere(rectify(image, camera, Rig(camera).pinhole, "left") > 127).mean(axis=0)
     assert spot == pytest.approx((200, 280), abs=0.8)
+
+
+@pytest.mark.parametrize(
+    ("streams", "first_blind"),
+    [(("left", "right"), 10), (("left",), 3), (("right",), 3), (("depth",), 10)],
+)
+def test_a_stream_that_repeats_its_picture_is_frozen_and_gives_no_depth(
+    frames, streams, first_blind
+):
+    stage, stuck = Stereo(StereoParameters()), {name: getattr(frames[2], name) for name in streams}
+    views = [
+        stage.process(replace(frame, **stuck) if index > 2 else frame)
+        for index, frame in enumerate(frames[:11])
+    ]
+    assert [Condition.FROZEN in view.findings for view in views].index(True) == first_blind
+    assert np.isnan(views[-1].disparity).all()
+    assert not stage.process(frames[11]).findings
+
+
+def test_a_driver_that_sends_each_picture_twice_is_not_frozen(frames):
+    stage = Stereo(StereoParameters())
+    views = [
+        stage.process(replace(frames[index // 2 * 2], stamp_ns=frame.stamp_ns))
+        for index, frame in enumerate(frames)
+    ]
+    assert [view.repeated for view in views] == [False, True] * 6
+    assert not any(view.findings for view in views)
+
+
+@pytest.mark.parametrize("noise_levels", [0, 5, 12])
+def test_the_error_that_is_given_is_the_error_that_is_made(walk, frames, noise_levels):
+    grain = np.random.default_rng(0).normal(0, noise_levels, (2, *frames[0].left.shape[:2], 1))
+    left, right = (np.array([frames[0].left, frames[0].right]) + grain).clip(0, 255).astype("u1")
+    view = Stereo(StereoParameters()).process(replace(frames[0], left=left, right=right))
+    made_px = np.nanmedian(np.abs(view.disparity - walk.truth(0).disparity)[-140:]) / 0.6745
+    assert 0.6 < np.median(view.error_px[-35:]) / made_px < 1.7
