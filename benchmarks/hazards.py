@@ -30,7 +30,7 @@ _SUDDEN_WITHIN_FRAMES = 3
 @dataclass(frozen=True)
 class Plan:
     kinds: list[str]  # empty for all
-    first_seed: int
+    first_seed: int | None  # None for the held-out seeds
     wearer: Wearer | None  # None draws one for each walk
     config: Config
     jobs: int
@@ -38,8 +38,9 @@ class Plan:
     def among(self, kinds: Iterable[str]) -> list[str]:
         return [kind for kind in kinds if not self.kinds or kind in self.kinds]
 
-    def seeds(self, count: int) -> range:
-        return range(self.first_seed, self.first_seed + count)
+    def seeds(self, count: int, block: int = 0) -> range:
+        first = _HELD_OUT_SEED + 1000 * block if self.first_seed is None else self.first_seed
+        return range(first, first + count)
 
     def each(self, score: Callable[["Plan", str, int], T], kind: str, seeds: range) -> dict[int, T]:
         scores = Parallel(self.jobs)(delayed(score)(self, kind, seed) for seed in seeds)
@@ -58,8 +59,7 @@ def declare(parser: ArgumentParser) -> None:
     add(
         "--first-seed",
         type=within(0, 2**31, int),
-        default=_HELD_OUT_SEED,
-        help="tune on seeds below 1000 only (default: %(default)s, held out)",
+        help="tune on seeds below 1000 only (default: held-out seeds, from 10000)",
     )
     add(
         "--rig",
@@ -116,7 +116,9 @@ def _scenes_table(plan: Plan, count: int) -> None:
         "Late seeds",
     )
     for scene in plan.among(HAZARDS):
-        outcomes = plan.each(_score_scene, scene, plan.seeds(count)).values()
+        # A seed gives every one of these scenes the same gait, so each has seeds of its own.
+        seeds = plan.seeds(count, block=list(HAZARDS).index(scene))
+        outcomes = plan.each(_score_scene, scene, seeds).values()
         late = [
             each.seed
             for each in outcomes
