@@ -12,8 +12,11 @@ class Timeline:
         self._last: tuple[int, Pinhole] | None = None
 
     def advance(self, stamp_ns: int, camera: Pinhole) -> float | None:
-        """Seconds since the last frame. None at the start, after a jump or with another camera."""
+        """Seconds since the last frame, which is 0.0 for a repeated stamp.
+
+        None at the start, after a jump or with another camera.
+        """
         last, self._last = self._last, (stamp_ns, camera)
-        if last is None or last[1] != camera or not 0 < stamp_ns - last[0] <= MAX_GAP_NS:
+        if last is None or last[1] != camera or not 0 <= stamp_ns - last[0] <= MAX_GAP_NS:
             return None
         return (stamp_ns - last[0]) / 1e9

@@ -119,7 +119,7 @@ def _check_blind_zones(
         down + np.arctan((camera.height - camera.cy) / camera.fy),
         np.arctan(camera.cy / camera.fy) - down,
     )
-    configured_m = config.ground.camera_height_m
+    configured_m = config.ground.camera_height_m or height_m
     yield check(
         abs(height_m - configured_m) < 0.08,
         "ground",

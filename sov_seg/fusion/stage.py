@@ -37,7 +37,7 @@ class Fusion(Stage):
 
     def process(self, view: View, motion: Motion, governed: Policy = Policy.FULL) -> Fused:
         elapsed_s = self._timeline.advance(view.stamp_ns, view.camera)
-        if elapsed_s is None or motion.track != self._track:
+        if not elapsed_s or motion.track != self._track:
             self.reset()
         self._track = motion.track
         image, step = self.working_image(view)

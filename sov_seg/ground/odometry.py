@@ -1,101 +1,192 @@
-"""Stereo odometry: corners with depth are followed into the next image, and PnP gives the motion."""
+"""Measures the camera's step against a keyframe: by its corners, and by its depth where they fail."""
 
-import cv2
+import math
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from sov_seg.core.arrays import Array
-from sov_seg.core.geometry import rigid, rotation_matrix, transform
+from sov_seg.core.geometry import inverse, rigid, rotation_vector, transform
+from sov_seg.ground.consensus import INLIER_PX, Consensus, Limits, find_consensus
+from sov_seg.ground.keyframe import Keyframe
+from sov_seg.ground.reckoning import Forecast, Step
+from sov_seg.ground.step_fit import Matches, Prior, place_of
+from sov_seg.ground.surfaces import FITTING_LIMIT
 from sov_seg.stereo.view import View
 
-_CELLS, _MAX_CELL_PX = 200, 20
-_MIN_INLIERS = 15
-_INLIER_PX = 1.0
-_MIN_DISPARITY_PX = 1.0
+# A keyframe is kept while the camera stays this near it, so that standing still adds no drift.
+_STILL_M, _STILL_RAD, _MIN_KEPT_SHARE = 0.03, math.radians(2), 0.6
+# The last good frame is tried again for this long.
+_REMATCH_S = 1.2
+# When nothing but suspects has been seen for this long, the fault is likelier ours than theirs.
+_MAX_SUSPICION_S = 6.0
+_AMPLE_INLIERS = 40
+# Corners are followed to about a third of a pixel.
+_CORNER_WEIGHT = 9.0
+# The surfaces are drawn together from far, in multiples of their final limit.
+_COARSE_TO_FINE = (12, 8, 5, 3, 2, 1.5, 1, 1)
+_MIN_SURFACE_SHARE = 0.6
+# A turn counts as seen to within this, and a step to within this or half of what was forecast.
+_SEEN_RAD, _SEEN_M = math.radians(0.5), 0.01
+# The eyes are this far from the neck's axis, so a turn of the head moves them.
+_NECK_M = 0.15
+# No one walks sideways faster, and no vehicle drives so.
+_MAX_SIDEWAYS_M_S = 2.5
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    matches: Matches
+    which: Array  # the keyframe's corners that were followed
+    consensus: Consensus
 
 
 class Odometry:
     def __init__(self) -> None:
-        self._previous: tuple[Array, Array, Array] | None = None  # image, pixels, points
-        self._corners = cv2.FastFeatureDetector_create(8)
+        self._good: Keyframe | None = None  # the last whose place was measured
+        self._latest: Keyframe | None = None  # a later one, whose place was only reckoned
+        self._now: Keyframe | None = None
+        self._movers = np.zeros((0, 3))  # in the newest frame
+        self._keep_key = False
 
-    def advance(self, view: View, guess: Array) -> Array | None:
-        """`now_from_before`, or None where it cannot be measured. `guess` seeds the search."""
-        grey, step = view.for_tracking
-        camera = view.camera.shrunk(step)
-        previous, self._previous = self._previous, self._landmarks(view, grey, step)
-        if previous is None or len(previous[1]) < _MIN_INLIERS:
-            return None
-        before, pixels, points = previous
-        moved = transform(guess, points)
-        expected = np.where(moved[:, 2:] > 0.1, camera.project(moved), pixels).astype(np.float32)
-        found, status, _ = cv2.calcOpticalFlowPyrLK(
-            before,
-            grey,
-            pixels,
+    def measure(self, view: View, forecast: Forecast) -> Step | None:
+        self._now, self._keep_key = Keyframe(view), False
+        step = None
+        if self._good and (not self._latest or self._good.age_s < _REMATCH_S):
+            step = self._against(self._good, self._now, forecast)
+        if self._latest and not (step and step.travel_seen):
+            step = self._against(self._latest, self._now, forecast) or step
+        return step
+
+    def skip(self, step: Step, elapsed_s: float) -> None:
+        """Carries the keyframes through a frame that will not become one."""
+        for key in filter(None, (self._good, self._latest)):
+            key.last_from_key = step.now_from_before @ key.last_from_key
+            key.age_s += elapsed_s
+
+    def settle(
+        self, view: View, step: Step, elapsed_s: float, ground: Array | None, coasted_s: float
+    ) -> None:
+        """Takes the step that was decided on, and makes the frame a keyframe if one is due."""
+        self._now = self._now or Keyframe(view)
+        self.skip(step, elapsed_s)
+        if self._keep_key:
+            self._latest = None
+            return
+        self._now.choose_corners(
+            ground, self._movers[: None if coasted_s < _MAX_SUSPICION_S else 0]
+        )
+        if step.travel_seen or self._good is None:
+            self._good, self._latest = self._now, None
+        else:
+            self._latest = self._now
+
+    def _against(self, key: Keyframe, now: Keyframe, forecast: Forecast) -> Step | None:
+        span_s = key.age_s + forecast.elapsed_s
+        # Since a good keyframe, only the frames that were coasted through have added doubt.
+        blind_s = forecast.elapsed_s + (forecast.coasted_s if key is self._good else 0)
+        expected = forecast.now_from_before @ key.last_from_key
+        frames = blind_s / forecast.elapsed_s
+        prior = Prior(
+            expected, forecast.turn_error_rad * frames, forecast.speed_error_m_s * blind_s
+        )
+        neck_m = _NECK_M * math.hypot(*rotation_vector(forecast.now_from_before[:3, :3]))
+        limits = Limits(
             expected,
-            winSize=(9, 9),
-            maxLevel=3,
-            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
-            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02),
+            min(forecast.turn_limit_rad * frames, math.pi),
+            _SEEN_M + neck_m + forecast.speed_limit_m_s * blind_s,
+            _SEEN_M + neck_m + forecast.unbacked_speed_limit_m_s * blind_s,
+            _SEEN_M + neck_m + _MAX_SIDEWAYS_M_S * span_s,
         )
-        followed = status.ravel() == 1
-        if followed.sum() < _MIN_INLIERS:
-            return None
-        points, found = points[followed], found[followed].astype(np.float64)
-        solved, turn, shift, inliers = cv2.solvePnPRansac(
-            points,
-            found,
-            camera.matrix,
-            None,
-            iterationsCount=100,
-            reprojectionError=_INLIER_PX,
-            flags=cv2.SOLVEPNP_AP3P,
-        )
-        if not solved or len(inliers) < max(_MIN_INLIERS, len(points) / 4):
-            return None
-        inliers = inliers.ravel()
-        for limit_px in (_INLIER_PX, _INLIER_PX / 2):
-            turn, shift = cv2.solvePnPRefineLM(
-                points[inliers],
-                found[inliers],
-                camera.matrix,
-                None,
-                turn,
-                shift,
-                (cv2.TERM_CRITERIA_COUNT, 4, 0),
-            )
-            motion = rigid(rotation_matrix(turn), shift)
-            inliers = np.flatnonzero(
-                np.hypot(*(camera.project(transform(motion, points)) - found).T) < limit_px
-            )
-            if len(inliers) < _MIN_INLIERS:
-                return None
-        return motion
 
-    def _landmarks(self, view: View, grey: Array, step: int) -> tuple[Array, Array, Array]:
-        """The strongest corner of each grid cell that has depth and is not on a depth edge."""
-        corners = self._corners.detect(grey)
-        pixels = np.reshape(cv2.KeyPoint_convert(corners), (-1, 2))
-        full = (pixels + 0.5) * step - 0.5
-        u, v = full.astype(int).T
-        around = np.array(
-            [
-                view.disparity[v + dv, u + du]
-                for dv, du in ((0, 0), (1, 1), (-3, 0), (3, 0), (0, -3), (0, 3))
-            ]
+        def attempt(guess: Array) -> _Attempt:
+            matches, which = key.follow(now, guess)
+            found = find_consensus(matches, key.on_ground[which], key.moving[which], guess, limits)
+            return _Attempt(matches, which, found)
+
+        best, start = attempt(expected), expected
+        if best.consensus.inliers < _AMPLE_INLIERS and not (now.dark or key.dark):
+            shifted = _placed(key.turn_by_shift(now, forecast.up), expected)
+            best = max(best, attempt(shifted), key=lambda own: own.consensus.inliers)
+        consensus = best.consensus
+        if not consensus.firm and consensus.rival is None:
+            starts = [expected] if consensus.motion is None else [consensus.motion, expected]
+            start, _ = max((_overlay(key, now, own, prior) for own in starts), key=lambda r: r[1])
+            best = max(attempt(start), best, key=lambda own: own.consensus.firm)
+            consensus = best.consensus
+
+        self._note_movers(key, best, expected)
+        if not consensus.firm and consensus.rival is not None:
+            if forecast.turn_limit_rad < math.pi and consensus.motion is not None:
+                return None
+            # What fills the view travels on its own, but does not turn: it still shows the head's turn.
+            motion = _placed(consensus.rival[:3, :3], expected)
+            return Step(motion @ inverse(key.last_from_key), turn_seen=True, rematched=frames > 1)
+
+        if consensus.firm and consensus.motion is not None:
+            start = consensus.motion
+        motion, covariance, share = _refine(key, now, best, start, prior)
+        if not consensus.firm and (
+            share < _MIN_SURFACE_SHARE or not limits.allow(motion[None], np.array([False]))[0]
+        ):
+            return None
+        turn_rad, travel_m = (
+            math.sqrt(np.linalg.eigvalsh(own)[-1])
+            for own in (covariance[:3, :3], covariance[3:, 3:])
         )
-        disparity = around[:2].mean(axis=0) if step > 1 else around[0]
-        usable = np.flatnonzero(
-            (disparity > _MIN_DISPARITY_PX) & (np.ptp(around, axis=0) < 1.5 + 0.05 * disparity)
+        step = Step(
+            motion @ inverse(key.last_from_key),
+            turn_seen=consensus.firm or turn_rad < _SEEN_RAD,
+            travel_seen=consensus.firm or travel_m < max(_SEEN_M, prior.travel_error_m / 2),
+            rematched=frames > 1,
+            by_corners=consensus.firm,
+            turn_error_rad=turn_rad,
+            travel_error_m=travel_m,
         )
-        usable = usable[np.argsort([-corners[i].response for i in usable], kind="stable")]
-        cells = (pixels[usable] / min(np.sqrt(grey.size / _CELLS), _MAX_CELL_PX)).astype(int) @ (
-            1,
-            1 << 16,
+        self._keep_key = (
+            key is self._good
+            and consensus.firm
+            and consensus.inliers > _MIN_KEPT_SHARE * (~key.moving).sum()
+            and math.hypot(*motion[:3, 3]) < _STILL_M
+            and math.hypot(*rotation_vector(motion[:3, :3])) < _STILL_RAD
         )
-        chosen = usable[np.unique(cells, return_index=True)[1]]
-        points = view.camera.unproject(
-            full[chosen].astype(np.float64),
-            view.camera.focal_baseline / disparity[chosen].astype(np.float64),
-        )
-        return grey, pixels[chosen].astype(np.float32), points
+        return replace(step, turn_error_rad=0, travel_error_m=0) if self._keep_key else step
+
+    def _note_movers(self, key: Keyframe, attempt: _Attempt, expected: Array) -> None:
+        consensus = attempt.consensus
+        motion = expected if consensus.rival is None else consensus.rival
+        self._movers = transform(motion, attempt.matches.points[consensus.moving])
+        if consensus.firm:
+            key.moving[attempt.which] = consensus.moving
+
+
+def _placed(turn: Array, motion: Array) -> Array:
+    """The motion to the same place as `motion`, with another turn."""
+    return rigid(turn, -turn @ place_of(motion))
+
+
+def _overlay(key: Keyframe, now: Keyframe, motion: Array, prior: Prior) -> tuple[Array, float]:
+    """The motion near `motion` that the depth alone suggests, and the share of it that then fits."""
+    share = 0.0
+    for factor in _COARSE_TO_FINE:
+        equations, share = now.surfaces.equations(key.surfaces, motion, factor * FITTING_LIMIT)
+        if not share:
+            break
+        motion = (equations + prior.equations(motion)).applied_to(motion)
+    return motion, share
+
+
+def _refine(
+    key: Keyframe, now: Keyframe, attempt: _Attempt, motion: Array, prior: Prior
+) -> tuple[Array, Array, float]:
+    """The motion, its (6, 6) covariance, and the share of the depth that fits if that was needed."""
+    consensus, share = attempt.consensus, 0.0
+    # Among too few corners, those that agree may do so by chance.
+    weights = consensus.weights * (_CORNER_WEIGHT if consensus.motion is not None else 0)
+    for limit_px in (2 * INLIER_PX, 1.5 * INLIER_PX, INLIER_PX, INLIER_PX):
+        equations = prior.equations(motion) + attempt.matches.equations(motion, weights, limit_px)
+        if consensus.inliers < _AMPLE_INLIERS and consensus.rival is None:
+            by_depth, share = now.surfaces.equations(key.surfaces, motion, FITTING_LIMIT)
+            equations += by_depth
+        motion = equations.applied_to(motion)
+    return motion, np.linalg.inv(equations.information), share

@@ -8,16 +8,22 @@ from sov_seg.core.parameters import Parameters, parameter
 @dataclass(frozen=True)
 class GroundParameters(Parameters):
     camera_height_m: float = parameter(
-        1.65, "Height of the camera when the wearer stands. Refined while walking.", "m", (0.2, 3)
+        0.0,
+        "Height of the camera when the wearer stands, as a strong prior. 0 finds it from the floor.",
+        "m",
+        (0, 3),
     )
     height_tolerance_m: float = parameter(
-        0.4, "A surface further than this from that height is not the ground.", "m", (0.05, 2)
+        0.4,
+        "A surface further than this from the known height is not the ground until it is walked on.",
+        "m",
+        (0.05, 2),
     )
     max_slope_deg: float = parameter(
         12.0, "Steepest surface, against gravity, that is taken for the ground.", "deg", (1, 45)
     )
     max_carry_s: float = parameter(
-        10.0, "How long odometry carries a ground that is out of view.", "s", (0, 120)
+        10.0, "How long a ground that is out of view is carried along a walk.", "s", (0, 120)
     )
     imu_roll_deg: float = parameter(
         0.0, "Roll of the IMU on the headset, on top of any calibration file.", "deg", (-180, 180)
@@ -27,6 +33,12 @@ class GroundParameters(Parameters):
     )
     imu_yaw_deg: float = parameter(
         0.0, "Yaw of the IMU against the camera, to the left positive.", "deg", (-180, 180)
+    )
+    imu_offset_s: float = parameter(
+        0.0,
+        "The IMU's stamp minus the image's, for one instant. Refined against the images.",
+        "s",
+        (-1.1, 1.1),
     )
     level_camera: bool = parameter(
         False, "Where nothing measures which way is up, take the camera as level."

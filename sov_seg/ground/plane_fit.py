@@ -4,26 +4,59 @@ A plane is a vector m with 1 / depth = m · (x, y, 1). So m = −up / height.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
-from sov_seg.compute.kernels import kernel
+from sov_seg.compute.kernels import inline, kernel
 from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import wearer_from_camera
 from sov_seg.stereo.view import View
 
 _SAMPLES = 5000
 _HYPOTHESES = 96
 _MAX_RANGE_M = 25.0
 # A sample is on the plane within this height, or within the noise of its disparity.
-_BAND_M, _BAND_PX = 0.025, 0.2
+_BAND_M, _MIN_BAND_PX, _MAX_BAND_PX = 0.025, 0.2, 1.0
 _MIN_SHARE = 0.015
 _MIN_THICKNESS_RAD = 0.012
+# A floor's inverse depth grows down the image, by at least this share of itself in a radian.
+_MIN_FLOOR_SLOPE = 0.25
+# A floor runs on unbroken for longer than a tread is deep. A plane through a flight does not.
+_MIN_RUN_M, _MIN_RUN_SAMPLES, _NEIGHBOURS = 0.45, 4, 5
+_MIN_SOLID_SHARE, _MIN_SOLID_PART = 0.008, 0.4
+_MOST_FLOORS = 4
+# Noise leaves a twentieth as much beside a band as in it, and a wet or cambered road a few times that.
+_MAX_SHOULDER = 0.6
+
+Plausibility = Callable[[Array], Array]
+"""From (K, 3) planes to their weights. 0 rules a plane out."""
 
 
 def up_and_height(plane: Array) -> tuple[Array, float]:
     height_m = 1 / math.hypot(*plane)
     return -plane * height_m, height_m
+
+
+def within_tilt(up: Array, max_tilt_deg: float) -> Plausibility:
+    least = math.cos(math.radians(max_tilt_deg))
+    return lambda planes: -(planes @ up) > least * np.linalg.norm(planes, axis=1)
+
+
+@dataclass(frozen=True)
+class Floor:
+    """An unbroken surface that could be stood on."""
+
+    plane: Array
+    share: float  # of the whole image
+    near_m: float  # how far ahead it begins and ends
+    far_m: float
+
+    @property
+    def height_m(self) -> float:
+        return up_and_height(self.plane)[1]
 
 
 @dataclass(frozen=True)
@@ -32,32 +65,42 @@ class Samples:
 
     rays: Array  # (N, 3)
     inverse_depth: Array
-    band: Array  # in inverse depth
     distance_m: Array
+    places: Array  # (N, 2) column and row in the grid
+    noise: float  # in inverse depth
 
     @staticmethod
-    def of(view: View, up: Array, height_m: float) -> "Samples":
+    def of(view: View, expected: Array | None) -> "Samples":
+        """`expected` is a plane about as tilted and as far as the ground, if one is known."""
         camera = view.camera
         step = max(round(np.sqrt(view.disparity.size / _SAMPLES)), 1)
-        grid = view.disparity[step // 2 :: step, step // 2 :: step] / camera.focal_baseline
-        slope = (grid[2:] - grid[:-2]) * camera.fy / (2 * step)
-        rays, grid = camera.rays()[step // 2 :: step, step // 2 :: step][1:-1], grid[1:-1]
-        keep = (np.abs(slope * height_m + up[1]) < 0.65) & (grid > 1 / _MAX_RANGE_M)
+        grid = view.disparity[step // 2 :: step, step // 2 :: step].T / camera.focal_baseline
+        slope = (grid[:, 2:] - grid[:, :-2]) * camera.fy / (2 * step)
+        rays = camera.rays()[step // 2 :: step, step // 2 :: step][1:-1].transpose(1, 0, 2)
+        grid = grid[:, 1:-1]
+        if expected is None:
+            keep = slope > _MIN_FLOOR_SLOPE * grid
+        else:
+            keep = np.abs(slope - expected[1]) < 0.65 * math.hypot(*expected)
+        keep &= grid > 1 / _MAX_RANGE_M
         rays, inverse_depth = rays[keep].astype(np.float64), grid[keep].astype(np.float64)
-        band = np.maximum(inverse_depth * _BAND_M / height_m, _BAND_PX / camera.focal_baseline)
-        return Samples(rays, inverse_depth, band, np.linalg.norm(rays, axis=1) / inverse_depth)
-
-    def share_on(self, plane: Array) -> float:
-        """Of the whole image."""
-        return (
-            _moments(self.rays, self.inverse_depth, self.band, self.distance_m, plane)[1] / _SAMPLES
+        # The median second difference of noise is 1.65 deviations: a fair width for the band.
+        bends = np.abs(grid[2:] - 2 * grid[1:-1] + grid[:-2])[keep[1:-1]] * camera.focal_baseline
+        bends = bends[np.isfinite(bends)]
+        noise_px = np.clip(np.median(bends) if len(bends) else 0, _MIN_BAND_PX, _MAX_BAND_PX)
+        return Samples(
+            rays,
+            inverse_depth,
+            np.linalg.norm(rays, axis=1) / inverse_depth,
+            np.argwhere(keep),
+            float(noise_px) / camera.focal_baseline,
         )
 
     def refine(self, plane: Array) -> Array | None:
         """Least squares on the samples near `plane`, or None if they do not pin it down."""
         for _ in range(3):
             moments, count = _moments(
-                self.rays, self.inverse_depth, self.band, self.distance_m, plane
+                self.rays, self.inverse_depth, self.noise, self.distance_m, plane
             )
             if count < _MIN_SHARE * _SAMPLES:
                 return None
@@ -70,50 +113,97 @@ class Samples:
             plane = np.linalg.solve(moments[:, :3], moments[:, 3])
         return plane
 
-    def search(
-        self, up: Array, max_tilt_deg: float, height_m: float, tolerance_m: float, spread_m: float
-    ) -> Array | None:
-        """The plane that owns the nearest samples ahead, at about the right height and tilt."""
+    def stands_out(self, plane: Array) -> bool:
+        """Whether the samples gather at `plane`, and not at a surface just above or below it."""
+        errors = self._signed_errors(plane)
+        below, on, above = np.histogram(errors, (-3, -1, 1, 3), weights=self.distance_m**-4)[0]
+        return bool(max(below, above) < _MAX_SHOULDER * on)
+
+    def nearest_floor(self, plausibility: Plausibility) -> Floor | None:
+        """The plausible floor that owns the nearest samples ahead."""
+        floors = map(self._as_floor, self._planes(plausibility))
+        return next(filter(None, floors), None)
+
+    def floors(self, plausibility: Plausibility) -> list[Floor]:
+        """The plausible floors in view. Those that own the nearest samples ahead come first."""
+        floors, rest = [], self
+        for _ in range(_MOST_FLOORS):
+            planes = list(rest._planes(plausibility))
+            floor = next(filter(None, map(rest._as_floor, planes)), None)
+            if floor:
+                floors.append(floor)
+                rest = rest._only(rest._errors(floor.plane) > 2)
+            elif planes:
+                rest = rest._only(rest._errors(planes[0]) > 2)
+            elif len(rest.rays):
+                # Clutter that is near has drawn all the tries.
+                rest = rest._only(rest.distance_m > np.median(rest.distance_m))
+        return floors
+
+    def _planes(self, plausibility: Plausibility) -> Iterator[Array]:
         if len(self.rays) < _MIN_SHARE * _SAMPLES:
-            return None
-        nearness = np.minimum(np.percentile(self.distance_m, 2) / self.distance_m, 1) ** 6
-        weights = nearness * np.exp(-2 * self.rays[:, 0] ** 2)
+            return
+        # On any floor, what is lower in the image is nearer. Range would favour hedges and walls.
+        rows = self.places[:, 1] + 1
+        weights = (rows / rows.max()) ** 6 * np.exp(-2 * self.rays[:, 0] ** 2)
         chances = np.sqrt(weights) / np.sqrt(weights).sum()
         picks = np.random.default_rng(0).choice(len(weights), (_HYPOTHESES, 3), p=chances)
         picks = picks[np.abs(np.linalg.det(self.rays[picks])) > 1e-4]
         planes = np.linalg.solve(self.rays[picks], self.inverse_depth[picks, None])[..., 0]
-
-        def plausibility(planes: Array) -> Array:
-            heights = 1 / np.linalg.norm(planes, axis=1)
-            upright = -(planes @ up) * heights > np.cos(np.radians(max_tilt_deg))
-            error_m = np.abs(heights - height_m)
-            return (
-                upright
-                * (error_m < tolerance_m)
-                * (np.exp(-0.5 * (error_m / spread_m) ** 2) + 1e-3)
-            )
-
         planes = planes[plausibility(planes) > 0]
-        scores = _support(self.rays, self.inverse_depth, self.band, weights, planes) * plausibility(
-            planes
-        )
-        for best in np.argsort(-scores)[:3]:
+        support = _support(self.rays, self.inverse_depth, self.noise, weights, planes)
+        for best in np.argsort(-support * plausibility(planes))[:3]:
             plane = self.refine(planes[best])
             if plane is not None and plausibility(plane[None])[0]:
-                return plane
-        return None
+                yield plane
+
+    def _signed_errors(self, plane: Array) -> Array:
+        """In bands."""
+        band = np.maximum(self.inverse_depth * _BAND_M * math.hypot(*plane), self.noise)
+        return (self.inverse_depth - self.rays @ plane) / band
+
+    def _errors(self, plane: Array) -> Array:
+        return np.abs(self._signed_errors(plane))
+
+    def _only(self, keep: Array) -> "Samples":
+        names = ("rays", "inverse_depth", "distance_m", "places")
+        return replace(self, **{name: getattr(self, name)[keep] for name in names})
+
+    def _as_floor(self, plane: Array) -> Floor | None:
+        on = self._only(self._errors(plane) < 1)
+        heading = wearer_from_camera(*up_and_height(plane))[0, :3]
+        ahead_m = on.rays @ heading / (on.rays @ plane)
+        # Noise leaves single samples out, and a riser a whole row. So a sample stands for its neighbours.
+        grid = np.zeros(self.places.max(axis=0) + 2, np.uint8)
+        grid[tuple(on.places.T)] = 1
+        grid = cv2.dilate(grid, np.ones((_NEIGHBOURS, 1), np.uint8))
+        runs = np.cumsum(grid == 0).reshape(grid.shape)[tuple(on.places.T)]
+        starts = np.flatnonzero(np.diff(runs, prepend=-1))
+        lengths = np.diff(starts, append=len(runs))
+        runs_m = np.abs(ahead_m[starts] - ahead_m[starts + lengths - 1])
+        solid = np.repeat((runs_m > _MIN_RUN_M) & (lengths >= _MIN_RUN_SAMPLES), lengths)
+        if solid.sum() < max(_MIN_SOLID_SHARE * _SAMPLES, _MIN_SOLID_PART * len(solid)):
+            return None
+        near_m, far_m = np.quantile(ahead_m[solid], (0.02, 0.98)).tolist()
+        return Floor(plane, float(solid.sum()) / _SAMPLES, near_m, far_m)
+
+
+@inline
+def _error(rays: Array, inverse_depth: Array, noise: float, plane: Array, i: int) -> float:
+    """Of one sample, in bands."""
+    size = math.sqrt(plane[0] ** 2 + plane[1] ** 2 + plane[2] ** 2)
+    error = inverse_depth[i] - plane[0] * rays[i, 0] - plane[1] * rays[i, 1] - plane[2]
+    return abs(error) / max(inverse_depth[i] * _BAND_M * size, noise)
 
 
 @kernel
 def _moments(
-    rays: Array, inverse_depth: Array, band: Array, distance_m: Array, plane: Array
+    rays: Array, inverse_depth: Array, noise: float, distance_m: Array, plane: Array
 ) -> tuple[Array, int]:
     moments, count = np.zeros((3, 4)), 0
     for i in range(len(rays)):
-        error = (inverse_depth[i] - plane[0] * rays[i, 0] - plane[1] * rays[i, 1] - plane[2]) / (
-            1.5 * band[i]
-        )
-        if abs(error) < 1:
+        error = _error(rays, inverse_depth, noise, plane, i) / 1.5
+        if error < 1:
             count += 1
             # Tukey's weight, and more for what is near: the wearer stands at the near end.
             weight = ((1 - error * error) / distance_m[i]) ** 2
@@ -126,18 +216,12 @@ def _moments(
 
 @kernel
 def _support(
-    rays: Array, inverse_depth: Array, band: Array, weights: Array, planes: Array
+    rays: Array, inverse_depth: Array, noise: float, weights: Array, planes: Array
 ) -> Array:
     support = np.zeros(len(planes))
     for k in range(len(planes)):
-        total = 0.0
+        plane, total = planes[k], 0.0
         for i in range(len(rays)):
-            error = (
-                inverse_depth[i]
-                - planes[k, 0] * rays[i, 0]
-                - planes[k, 1] * rays[i, 1]
-                - planes[k, 2]
-            )
-            total += weights[i] * max(1 - abs(error) / band[i], 0.0)
+            total += weights[i] * max(1 - _error(rays, inverse_depth, noise, plane, i), 0.0)
         support[k] = total
     return support

@@ -1,5 +1,7 @@
 """Where the camera is, and where the ground is."""
 
+import math
+
 import numpy as np
 
 from sov_seg.core.arrays import Array
@@ -7,125 +9,187 @@ from sov_seg.core.conditions import Condition, Findings
 from sov_seg.core.frames import ImuSamples
 from sov_seg.core.geometry import (
     LEVEL_UP,
-    angle_deg,
-    inverse,
     mounted,
     rigid,
-    rotation_from_rpy,
+    rotation_vector,
     wearer_from_camera,
 )
 from sov_seg.core.stage import Stage
 from sov_seg.core.timeline import Timeline
-from sov_seg.ground.inertial import Inertial
+from sov_seg.ground.gravity import Gravity
+from sov_seg.ground.imu_log import ImuLog
+from sov_seg.ground.inertial import Felt, Inertial
 from sov_seg.ground.motion import Motion, Support
 from sov_seg.ground.odometry import Odometry
 from sov_seg.ground.parameters import GroundParameters
 from sov_seg.ground.plane_fit import up_and_height
-from sov_seg.ground.tracker import GroundTracker
+from sov_seg.ground.reckoning import Reckoning, Step
+from sov_seg.ground.tracker import Carriage, GroundTracker
+from sov_seg.ground.vertical import Vertical
 from sov_seg.stereo.view import View
 
-_VELOCITY_S = 0.3
-_FRAMES_TO_CONVICT_IMU = 5
+# Beyond this doubt, odom's z no longer serves as the vertical.
+_MAX_TILT_ERROR_DEG = 8.0
+# A picture that is warped by a pose which was levelled by more than this is a few pixels off.
+_MAX_QUIET_LEVELLING_RAD = math.radians(0.5)
 
 
 class Ground(Stage):
     def __init__(self, parameters: GroundParameters) -> None:
         self._parameters = parameters
         self._timeline = Timeline()
+        # It outlives a jump in time, as readings may have come ahead of their frames.
+        self._log = ImuLog()
         angles_deg = parameters.imu_roll_deg, parameters.imu_pitch_deg, parameters.imu_yaw_deg
-        self.mounting = mounted(angles_deg)[:3, :3]  # camera from IMU
+        self.mounting = mounted(angles_deg)[:3, :3]  # camera from IMU, as given
         self.reset()
 
     def reset(self) -> None:
-        self._inertial = Inertial(self.mounting)
+        self._inertial = Inertial(self._log, self.mounting, self._parameters.imu_offset_s)
+        self._gravity = Gravity()
         self._odometry = Odometry()
+        self._reckoning = Reckoning()
+        self._vertical = Vertical()
         self._tracker = GroundTracker(self._parameters)
+        self._levelled_by_ground = False
         self._last: Motion | None = None
-        self._last_step = np.eye(4)
-        self._tracked_s = 0.0
-        self._contradictions: int | None = 0  # None once the IMU and a ground have agreed
+
+    @property
+    def measured_imu_offset_s(self) -> float | None:
+        """The value for `imu_offset_s` that the images show. None until the head has turned enough."""
+        return self._inertial.measured_offset_s
+
+    @property
+    def measured_imu_mounting_deg(self) -> tuple[float, float, float] | None:
+        """Likewise for `imu_roll_deg`, `imu_pitch_deg` and `imu_yaw_deg`. It takes turns about two axes."""
+        return self._inertial.measured_mounting_deg
+
+    @property
+    def standing_height_m(self) -> float | None:
+        """The camera's height when the wearer stands. None if it was neither given nor found."""
+        return self._tracker.standing.height_m if self._tracker.standing.known else None
 
     def process(self, view: View, imu: ImuSamples) -> Motion:
-        elapsed_s = self._timeline.advance(view.stamp_ns, view.camera) or 0.0
-        if not elapsed_s:
+        """`imu` is whatever has arrived since the last call, however it is stamped."""
+        self._log.add(imu, view.stamp_ns)
+        elapsed_s = self._timeline.advance(view.stamp_ns, view.camera)
+        if elapsed_s == 0 and self._last:
+            return self._last
+        if elapsed_s is None or self._last is None:
             self.reset()
-        by_gyro = self._inertial.advance(imu, view.stamp_ns, elapsed_s)
-        guess = self._last_step if by_gyro is None else rigid(by_gyro, self._last_step[:3, 3])
-        step = self._odometry.advance(view, guess)
-        if step is not None and by_gyro is not None:
-            self._inertial.compare(by_gyro, step[:3, :3], elapsed_s)
-        self._last_step = np.eye(4) if step is None else step
-        self._tracker.advance(view, step, self._inertial.up, elapsed_s)
-        self._check_gravity(view)
+            elapsed_s = 0.0
+        reckoning, tracker, last = self._reckoning, self._tracker, self._last
+        frozen = view.repeated or Condition.FROZEN in view.findings
+        felt = self._inertial.feel(imu, view.stamp_ns, elapsed_s)
+        step = self._move(None if frozen else view, felt, view.stamp_ns, elapsed_s)
+
+        self._gravity.advance(self._inertial, step.now_from_before[:3, :3], elapsed_s)
+        up = self._vertical_up()
+        carriage = Carriage(
+            step.now_from_before, elapsed_s, reckoning.velocity_m_s, step.travel_seen, up
+        )
+        tracker.advance(None if frozen else view, carriage)
+        self._gravity.check(view, tracker)
+        levelled_rad = self._level(elapsed_s)
+        if frozen:
+            self._odometry.skip(step, elapsed_s)
+        else:
+            self._odometry.settle(view, step, elapsed_s, tracker.plane, reckoning.coasted_s)
 
         up, height_m, support = self._ground()
-        last = self._last
-        if step is None or last is None:
-            self._tracked_s = 0.0
-            pose, track, velocity = self._restart(up, height_m), view.stamp_ns / 1e9, np.zeros(3)
-        else:
-            pose = last.odom_from_camera @ inverse(step)
-            self._tracked_s += elapsed_s
-            change = (pose - last.odom_from_camera)[:3, 3] / elapsed_s - last.velocity_m_s
-            velocity = last.velocity_m_s + change * min(
-                elapsed_s / min(self._tracked_s, _VELOCITY_S), 1
+        if last is None:
+            reckoning.pose = wearer_from_camera(reckoning.pose[2, :3], height_m)
+        elif tracker.seen and tracker.same_level and self._vertical.flat:
+            # Flat ground keeps its height, so what seems to raise it is the odometry's drift.
+            risen_m = (
+                reckoning.pose[2, 3] - height_m - (last.odom_from_camera[2, 3] - last.height_m)
             )
-            track = last.track
-        findings = self._findings(lost=step is None and last is not None)
-        self._last = Motion(pose, track, velocity, up, height_m, support, findings)
+            reckoning.pose[2, 3] -= risen_m
+        unbroken = reckoning.fit_to_warp_by(step) and levelled_rad < _MAX_QUIET_LEVELLING_RAD
+        self._last = Motion(
+            reckoning.pose,
+            last.track if last and unbroken else view.stamp_ns / 1e9,
+            reckoning.velocity_m_s,
+            up,
+            height_m,
+            support,
+            self._findings(),
+            reckoning.travel_variance_m2,
+            reckoning.turn_variance_rad2,
+            reckoning.turn_rate_rad_s,
+            reckoning.speed_variance_m2_s2,
+            reckoning.turn_rate_variance_rad2_s2,
+            math.radians(self._vertical.error_deg) ** 2,
+        )
         return self._last
+
+    def _move(self, view: View | None, felt: Felt, stamp_ns: int, elapsed_s: float) -> Step:
+        """Measures the step since the last frame, or else coasts, and moves the pose by it."""
+        reckoning = self._reckoning
+        if not elapsed_s:
+            reckoning.pose = wearer_from_camera(LEVEL_UP, 0)
+            return Step(np.eye(4))
+        forecast = reckoning.forecast(felt, elapsed_s)
+        step = (view and self._odometry.measure(view, forecast)) or Step(forecast.now_from_before)
+        if step.turn_seen:
+            turn_rad = -rotation_vector(step.now_from_before[:3, :3])
+            self._inertial.compare(
+                turn_rad if step.by_corners and not step.rematched else None, stamp_ns, elapsed_s
+            )
+        before_rad2 = reckoning.turn_variance_rad2
+        reckoning.advance(step, felt, elapsed_s)
+        self._vertical.advance(reckoning.turn_variance_rad2 - before_rad2, elapsed_s)
+        return step
+
+    def _vertical_up(self) -> Array | None:
+        """The best vertical in the camera's axes, or None."""
+        if self._levelled_by_ground and self._vertical.error_deg < _MAX_TILT_ERROR_DEG:
+            return self._reckoning.pose[2, :3]
+        return self._gravity.up
+
+    def _level(self, elapsed_s: float) -> float:
+        """Turns the pose so that odom stays level. Returns by how much."""
+        tracker, reckoning = self._tracker, self._reckoning
+        plane = tracker.plane if tracker.seen else None
+        if tracker.candidate and tracker.plane is None:
+            plane = tracker.candidate.plane
+        if tracker.seen and not self._levelled_by_ground:
+            self._levelled_by_ground, self._vertical = True, Vertical()
+        turn = self._vertical.correction(
+            reckoning.pose[2, :3],
+            None if plane is None else up_and_height(plane)[0],
+            None if self._inertial.disagrees else self._gravity.up,
+            elapsed_s,
+        )
+        reckoning.pose = reckoning.pose @ rigid(turn)
+        return math.hypot(*rotation_vector(turn))
 
     def _ground(self) -> tuple[Array, float, Support]:
         tracker = self._tracker
         if tracker.plane is not None:
-            return (
-                *up_and_height(tracker.plane),
-                Support.SEEN if tracker.seen else Support.CARRIED,
-            )
-        if self._inertial.up is not None:
-            return self._inertial.up, tracker.standing_height_m, Support.GRAVITY
+            return *up_and_height(tracker.plane), Support.SEEN if tracker.seen else Support.CARRIED
+        up, height_m = self._vertical_up(), tracker.standing.height_m
+        if tracker.candidate:
+            up = up_and_height(tracker.candidate.plane)[0] if up is None else up
+            height_m = height_m if tracker.standing.known else tracker.candidate.height_m
+        if up is not None:
+            return up, height_m, Support.GRAVITY
         return (
             LEVEL_UP,
-            tracker.standing_height_m,
+            height_m,
             Support.GRAVITY if self._parameters.level_camera else Support.GUESS,
         )
 
-    def _restart(self, up: Array, height_m: float) -> Array:
-        """A level pose, at the place and with the heading where tracking stopped."""
-        pose = wearer_from_camera(up, height_m)
-        if self._last is None:
-            return pose
-        before = self._last.odom_from_camera @ inverse(self._last.wearer_from_camera)
-        heading = rotation_from_rpy(np.array([0, 0, np.arctan2(before[1, 0], before[0, 0])]))
-        return rigid(heading, before[:3, 3]) @ pose
-
-    def _check_gravity(self, view: View) -> None:
-        """A wrongly mounted IMU shuts out a floor that vision sees plainly."""
-        gravity_up = self._inertial.up
-        if self._contradictions is None or gravity_up is None:
-            return
-        if self._tracker.seen:
-            self._contradictions = None
-        elif (plane := self._tracker.by_vision_alone(view)) is not None:
-            self._contradictions += 1
-            if self._contradictions >= _FRAMES_TO_CONVICT_IMU:
-                self._inertial.reject(
-                    f"the IMU's gravity is {angle_deg(-plane, gravity_up):.0f}° from the ground in the images"
-                )
-
-    def _findings(self, lost: bool) -> Findings:
+    def _findings(self) -> Findings:
         findings = {}
         if self._tracker.plane is None:
-            height_m = self._tracker.standing_height_m
-            findings[Condition.NO_GROUND] = (
-                f"no level surface is seen about {height_m:.2f} m below the camera"
-            )
-        if lost:
+            findings[Condition.NO_GROUND] = self._tracker.explain()
+        if self._reckoning.lost:
             findings[Condition.TRACKING_LOST] = (
-                "too few corners could be followed; history is cleared"
+                "the wearer's motion has not been seen for a while; what is remembered may be misplaced"
             )
-        if self._inertial.fault:
-            findings[Condition.IMU_REJECTED] = self._inertial.fault
+        if fault := self._gravity.fault or self._inertial.fault:
+            findings[Condition.IMU_REJECTED] = fault
         elif self._inertial.silent:
             findings[Condition.NO_IMU] = "the ground comes from vision alone"
         return findings

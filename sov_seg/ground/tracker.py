@@ -1,113 +1,198 @@
 """Follows the surface that the wearer stands on, also while it is out of view."""
 
-from collections import deque
-from statistics import median
+import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.geometry import angle_deg
+from sov_seg.ground.first_floor import HIGHEST_M, LOWEST_M, first_floor
 from sov_seg.ground.parameters import GroundParameters
-from sov_seg.ground.plane_fit import Samples, up_and_height
+from sov_seg.ground.plane_fit import Floor, Plausibility, Samples, up_and_height, within_tilt
+from sov_seg.ground.standing import STRIDE_M, StandingHeight
 from sov_seg.stereo.view import View
 
 # Without gravity, the ground is looked for around where a head usually sees it.
-_USUAL_UP = np.array([0, -np.cos(np.radians(15)), -np.sin(np.radians(15))])
-_USUAL_TILT_DEG = 38.0
-_GRAVITY_ERROR_DEG = 5.0
+USUAL_UP = np.array([0, -np.cos(np.radians(20)), -np.sin(np.radians(20))])
+USUAL_TILT_DEG = 40.0
+_VERTICAL_ERROR_DEG = 5.0
 _FIRST_SPREAD_M, _LEARNT_SPREAD_M = 0.15, 0.06
-_STRIDE_M = 0.25
 _BOB_M = 0.05
 _MAX_CORRECTION_M, _MAX_CORRECTION_DEG = 0.06, 3.0
 _GAIN = 0.4
-_PLAIN_FLOOR_SHARE = 0.15
+# More than the head bobs, and less than a stair rises.
+_CLIMB_M = 0.11
+_WALKING_M_S, _CLIMBING_M_S = 0.15, 0.08
+_MIN_PROOF_M = 0.8
+
+
+@dataclass(frozen=True)
+class Carriage:
+    """What the odometry says of this frame."""
+
+    now_from_before: Array  # (4, 4)
+    elapsed_s: float
+    velocity_m_s: Array  # (3,) in odom
+    measured: bool
+    up: Array | None  # the vertical in the camera's axes, where it is known
 
 
 class GroundTracker:
-    """`plane` is as in `plane_fit`, or None. `seen` is whether the last frame showed it."""
+    """`plane` is as in `plane_fit`, or None. `seen` is whether the last frame showed it.
+
+    `candidate` is a floor in view that is not taken for the ground until the wearer has walked on it.
+    """
 
     def __init__(self, parameters: GroundParameters) -> None:
         self._parameters = parameters
-        self._heights_m: deque[float] = deque(maxlen=41)
-        self._walked_m = _STRIDE_M
+        self.standing = StandingHeight(parameters.camera_height_m)
+        self._stride_m = STRIDE_M
         self._unseen_s = 0.0
+        self._climbing = False
+        self._adrift = False  # carried without odometry since it was last seen
+        self._proof: tuple[float, float] | None = None  # a candidate's height, and the way to it
         self.plane: Array | None = None
+        self.candidate: Floor | None = None
         self.seen = False
+        self.same_level = False  # as in the frame before
 
     @property
-    def standing_height_m(self) -> float:
-        """Learnt by distance walked, so that waiting at a kerb does not teach the road's height."""
-        return median(self._heights_m or [self._parameters.camera_height_m])
+    def max_tilt_deg(self) -> float:
+        return self._parameters.max_slope_deg + _VERTICAL_ERROR_DEG
 
-    def advance(
-        self, view: View, now_from_before: Array | None, gravity_up: Array | None, elapsed_s: float
-    ) -> None:
-        plane = None
-        if self.plane is not None and now_from_before is not None:
-            turned = now_from_before[:3, :3] @ self.plane
-            plane = turned / (1 + turned @ now_from_before[:3, 3])
-            self._walked_m += float(np.linalg.norm(now_from_before[:3, 3]))
-        max_tilt_deg = self._parameters.max_slope_deg + _GRAVITY_ERROR_DEG
-        if (
-            plane is not None
-            and gravity_up is not None
-            and angle_deg(-plane, gravity_up) > max_tilt_deg
-        ):
-            plane = None
-        up = (
-            gravity_up
-            if gravity_up is not None
-            else None
-            if plane is None
-            else up_and_height(plane)[0]
+    def advance(self, view: View | None, carriage: Carriage) -> None:
+        """`view` is None for a frame that shows nothing new."""
+        speed_m_s = math.hypot(*carriage.velocity_m_s[:2])
+        walking = speed_m_s > _WALKING_M_S
+        walked_m = speed_m_s * carriage.elapsed_s if walking and carriage.measured else 0.0
+        self._stride_m += walked_m
+        self._adrift |= not carriage.measured
+        self._carry(carriage)
+        self.seen, self.same_level, self.candidate = (
+            False,
+            self.plane is not None and not self._climbing,
+            None,
         )
-        standing_m = self.standing_height_m
-        samples = Samples.of(view, _USUAL_UP if up is None else up, standing_m)
+        if view is not None and (self.plane is not None or self.standing.known):
+            self._look(view, carriage.up)
+        if view is not None and (self.plane is None or (self._climbing and not self.seen)):
+            self._look_afresh(view, carriage.up, walked_m)
+        if self.seen:
+            self._unseen_s, self._climbing, self._adrift, self._proof = 0.0, False, False, None
+        if walking and carriage.up is not None:
+            self._follow_the_feet(carriage.up)
+        on_stairs = self._climbing and abs(carriage.velocity_m_s[2]) > _CLIMBING_M_S
+        if not (self.seen or on_stairs) and (walking or not carriage.measured):
+            self._unseen_s += carriage.elapsed_s
+        if not self.seen and self._unseen_s >= self._parameters.max_carry_s:
+            self.plane, self._climbing = None, False
 
-        self.seen = False
+    def explain(self) -> str:
+        """Why there is no ground."""
+        if self.candidate is None:
+            return "no level floor is in view"
+        height_m = self.candidate.height_m
+        seen = f"a level surface is {height_m:.2f} m below the camera"
+        if not LOWEST_M < height_m < HIGHEST_M:
+            return f"{seen}, which no wearer's floor is; the depth's units or the baseline are likely wrong"
+        doubt = (
+            f"not {self.standing.height_m:.2f} m" if self.standing.known else "as a table may be"
+        )
+        return f"{seen}, {doubt}; it counts once it is walked on, or set ground.camera_height_m"
+
+    def _carry(self, carriage: Carriage) -> None:
+        if self.plane is None:
+            return
+        turned = carriage.now_from_before[:3, :3] @ self.plane
+        self.plane = turned / (1 + turned @ carriage.now_from_before[:3, 3])
+        if carriage.up is not None and angle_deg(-self.plane, carriage.up) > self.max_tilt_deg:
+            self.plane = None
+
+    def _look(self, view: View, up: Array | None) -> None:
+        """Finds the carried plane again, or one at about the wearer's height."""
+        standing_m = self.standing.height_m
+        expected = (
+            -(USUAL_UP if up is None else up) / standing_m if self.plane is None else self.plane
+        )
+        samples = Samples.of(view, expected)
+        plane = self.plane
+        fitted = None if plane is None else samples.refine(plane)
         if (
             plane is not None
-            and (fitted := samples.refine(plane)) is not None
+            and fitted is not None
             and _agree(fitted, plane)
+            and samples.stands_out(fitted)
         ):
-            plane, self.seen = plane + _GAIN * (fitted - plane), True
-        doubtful = (
-            plane is None or not self.seen or abs(up_and_height(plane)[1] - standing_m) > _BOB_M
-        )
-        found = self._search(samples, up) if doubtful or self._walked_m >= _STRIDE_M else None
-        if found is not None:
-            if plane is None or self._has_stepped(plane, found):
-                plane, self.seen = found, True
-            if self._walked_m >= _STRIDE_M:
-                # Before a kerb only the road is in view, and the carried plane is the true one.
-                heights_m = (up_and_height(own)[1] for own in (plane, found))
-                self._heights_m.append(
-                    min(heights_m, key=lambda h: abs(h - self._parameters.camera_height_m))
-                )
-                self._walked_m = 0.0
-        self._unseen_s = 0.0 if self.seen else self._unseen_s + elapsed_s
-        self.plane = plane if self._unseen_s <= self._parameters.max_carry_s else None
+            plane = self.plane = plane + (1 if self._adrift or self._climbing else _GAIN) * (
+                fitted - plane
+            )
+            self.seen = True
+        stride = self._stride_m >= STRIDE_M
+        fits = plane is not None and abs(up_and_height(plane)[1] - standing_m) < _BOB_M
+        found = None if self.seen and fits else self._search(samples, up)
+        if found and (plane is None or self._has_stepped(plane, found.plane)):
+            self.plane, self.seen, self.same_level = found.plane, True, False
+        if stride and self.plane is not None and self.seen:
+            self.standing.learn(self.plane)
+            self._stride_m = 0.0
 
-    def by_vision_alone(self, view: View) -> Array | None:
-        """A floor that fills much of the view, found without gravity."""
-        samples = Samples.of(view, _USUAL_UP, self.standing_height_m)
-        plane = self._search(samples, None)
-        return plane if plane is not None and samples.share_on(plane) > _PLAIN_FLOOR_SHARE else None
+    def _search(self, samples: Samples, up: Array | None) -> Floor | None:
+        upright = self._upright(up)
+        spread_m = _LEARNT_SPREAD_M if self.standing.firm else _FIRST_SPREAD_M
+        standing_m = self.standing.height_m
 
-    def _search(self, samples: Samples, up: Array | None) -> Array | None:
-        return samples.search(
-            _USUAL_UP if up is None else up,
-            _USUAL_TILT_DEG if up is None else self._parameters.max_slope_deg + _GRAVITY_ERROR_DEG,
-            self.standing_height_m,
-            self._parameters.height_tolerance_m,
-            _LEARNT_SPREAD_M if len(self._heights_m) > 4 else _FIRST_SPREAD_M,
-        )
+        def plausibility(planes: Array) -> Array:
+            error_m = np.abs(1 / np.linalg.norm(planes, axis=1) - standing_m)
+            near = error_m < self._parameters.height_tolerance_m
+            return upright(planes) * near * (np.exp(-0.5 * (error_m / spread_m) ** 2) + 1e-3)
+
+        return samples.nearest_floor(plausibility)
+
+    def _look_afresh(self, view: View, up: Array | None, walked_m: float) -> None:
+        """Takes a floor at any height: at once if it is the first and plain, else once walked on."""
+        floor, plain = first_floor(Samples.of(view, None).floors(self._upright(up)))
+        self.candidate = floor
+        if floor is None or not LOWEST_M < floor.height_m < HIGHEST_M:
+            self._proof = None
+            return
+        if self._proof is None or abs(self._proof[0] - floor.height_m) > 2 * _BOB_M:
+            self._proof = floor.height_m, max(floor.near_m, _MIN_PROOF_M)
+        self._proof = self._proof[0], self._proof[1] - walked_m
+        if self._proof[1] <= 0:
+            self.standing.overrule(floor.plane)
+        elif plain and not self.standing.known:
+            self.standing.learn(floor.plane)
+            self._stride_m = 0.0
+        else:
+            return
+        self.plane, self.seen, self.same_level, self.candidate = floor.plane, True, False, None
+
+    def _follow_the_feet(self, up: Array) -> None:
+        """On stairs, the floor that was left is no longer under the feet, and the next is not yet."""
+        if self.plane is None:
+            return
+        excess_m = self.standing.excess_m(self.plane)
+        # One can stoop over a floor that is in view. One cannot grow, once the height is firm.
+        if (excess_m > _CLIMB_M and self.standing.firm) or (
+            abs(excess_m) > _CLIMB_M and not self.seen
+        ):
+            self._climbing = True
+        if self._climbing:
+            self.plane, self.seen, self.same_level = -up / self.standing.height_m, False, False
+
+    def _upright(self, up: Array | None) -> Plausibility:
+        if up is None:
+            return within_tilt(USUAL_UP, USUAL_TILT_DEG)
+        return within_tilt(up, self.max_tilt_deg)
 
     def _has_stepped(self, tracked: Array, found: Array) -> bool:
         """Whether the wearer's height now fits `found` clearly better than the tracked plane."""
         old_m, new_m = (
-            abs(up_and_height(plane)[1] - self.standing_height_m) for plane in (tracked, found)
+            abs(up_and_height(plane)[1] - self.standing.height_m) for plane in (tracked, found)
         )
+        if not self.seen and (self._adrift or self._climbing):
+            return new_m < (1.5 if self._adrift else 1) * _BOB_M
         return new_m < _BOB_M and (
             new_m + _BOB_M < old_m or (not self.seen and new_m < old_m + 0.02)
         )

@@ -57,7 +57,7 @@ def open_bag(path: Path, calibration: Calibration | None, layout: str) -> Record
                 stamp = item.stamp_ns
                 yield Entry(
                     str(stamp),
-                    partial(frame, item, imu.take(stamp)),
+                    partial(frame, item, imu.take()),
                     partial(read_truth, path, stamp),
                 )
         problems.extend(f"{damage}: {count} frames" for damage in dict.fromkeys(files.damage))

@@ -158,14 +158,16 @@ def test_at_a_kerb_the_ground_stays_under_the_feet_until_the_wearer_steps_down(d
         )
 
 
-def test_lost_tracking_is_named_and_restarts(stroll):
-    elsewhere = in_yard(yard())
-    frames = stroll[:3] + [replace(elsewhere.frame(index), imu=ImuSamples.of()) for index in (3, 4)]
-    (before, _), (lost, named), (after, recovered) = follow(frames)[2:]
-    assert Condition.TRACKING_LOST in named
+def test_a_picture_that_cannot_be_followed_breaks_the_track_but_not_the_pose(stroll):
+    dark = replace(stroll[3], left=stroll[3].left // 30, right=stroll[3].right // 30)
+    frames = [*stroll[:3], dark, stroll[4]]
+    (before, _), (lost, named), (after, _) = follow(frames)[2:]
+    assert Condition.TRACKING_LOST not in named
     assert lost.has_ground
-    assert before.track != lost.track == after.track
-    assert Condition.TRACKING_LOST not in recovered
+    assert before.track != lost.track
+    assert after.into(before) is None
+    step_m = (lost.odom_from_camera - before.odom_from_camera)[:3, 3]
+    assert step_m == pytest.approx((0.12, 0, 0), abs=0.06)
 
 
 def test_real_odometry_ends_within_one_percent(data):

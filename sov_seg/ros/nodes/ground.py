@@ -37,7 +37,7 @@ class GroundNode(StageNode):
         ]
 
     def process(self, view: View) -> Motion:
-        return self.stage.process(view, self._imu.take(view.stamp_ns))
+        return self.stage.process(view, self._imu.take())
 
     def published(self, stamp_ns: int, value: Motion) -> None:
         self.values |= {

@@ -1,5 +1,6 @@
 """Made-up frames that take one stage through all its kernels before the first real frame comes."""
 
+from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -22,13 +23,13 @@ from sov_seg.stereo.view import ERROR_STEP, View, shrink
 
 _WIDTH, _HEIGHT, _FOCAL_PX, _BASELINE_M = 320, 192, 200.0, 0.3
 _CELL_PX = 16
+_HEIGHT_M, _FRAME_NS = 1.65, 30_000_000
 
 
 def exercise(name: str, stage: Any, config: Config) -> None:
     for index in range(3):
-        stage.process(
-            *_inputs(name, stage, (index + 1) * 30_000_000, config.ground.camera_height_m)
-        )
+        height_m = config.ground.camera_height_m or _HEIGHT_M
+        stage.process(*_inputs(name, stage, (index + 1) * _FRAME_NS, height_m))
 
 
 def _inputs(name: str, stage: Any, stamp_ns: int, height_m: float) -> tuple[object, ...]:
@@ -51,13 +52,15 @@ def _inputs(name: str, stage: Any, stamp_ns: int, height_m: float) -> tuple[obje
     )
     motion = Motion(np.eye(4), 0.0, np.zeros(3), LEVEL_UP.copy(), height_m, Support.SEEN)
     fused = Fused(stamp_ns, camera, 1, motion, Policy.FULL, False, False, image, depth_m)
+    # In the dark, the odometry turns to the depth.
+    fading = replace(view, image=image * (stamp_ns < 3 * _FRAME_NS))
     early = {
         "stereo": (
             Frame(
                 stamp_ns, rig, image, np.roll(image, -8, axis=1), depth=DepthImage(depth_m, eyes[0])
             ),
         ),
-        "ground": (view, ImuSamples.of()),
+        "ground": (fading, ImuSamples.of()),
         "hazards": (view, motion),
         "fusion": (view, motion),
         "features": (fused,),
