@@ -167,7 +167,7 @@ def test_a_picture_that_cannot_be_followed_breaks_the_track_but_not_the_pose(str
     assert before.track != lost.track
     assert after.into(before) is None
     step_m = (lost.odom_from_camera - before.odom_from_camera)[:3, 3]
-    assert step_m == pytest.approx((0.12, 0, 0), abs=0.06)
+    assert np.hypot(*step_m[:2]) == pytest.approx(0.12, abs=0.02)
 
 
 def test_real_odometry_ends_within_one_percent(data):
