@@ -22,6 +22,10 @@ ROS parameters given to a node. Unknown names and values out of range are refuse
 
 A config file is a ROS 2 parameter file, as [the rig file](../config/rigs/headset.yaml) shows.
 Plain `stage: {name: value}` works too. Each run saves its resolved config as `config.yaml`.
+
+Those marked **Live** can be set during a walk, on the node of their stage:
+`ros2 param set /hazards alert_range_m 6`. The value is checked as at the start and holds from the
+next frame; the map is kept. A node that is restarted begins with the launch's values again.
 """
 
 
@@ -31,9 +35,8 @@ def parameter_page() -> str:
         lines += [f"## {stage}", "", "| Name | Default | Allowed | Meaning |", "|---|---|---|---|"]
         for field in fields(getattr(Config(), stage)):
             default = f"{str(field.default).lower()} {field.metadata['unit']}".strip()
-            lines.append(
-                f"| `{field.name}` | {default} | {allowed_values(field)} | {field.metadata['help']} |"
-            )
+            meaning = field.metadata["help"] + (" **Live.**" if field.metadata["live"] else "")
+            lines.append(f"| `{field.name}` | {default} | {allowed_values(field)} | {meaning} |")
         lines.append("")
     lines += ["## Launch arguments", "", "| Name | Default | Meaning |", "|---|---|---|"]
     lines += [

@@ -16,8 +16,10 @@ def parameter(
     unit: str = "",
     within: tuple[float, float] | None = None,
     choices: tuple[str, ...] = (),
+    live: bool = False,
 ) -> T:
-    metadata = {"help": help, "unit": unit, "within": within, "choices": choices}
+    """A `live` parameter can also be set on the running node."""
+    metadata = {"help": help, "unit": unit, "within": within, "choices": choices, "live": live}
     return field(default=default, metadata=metadata)
 
 

@@ -4,12 +4,17 @@ import gc
 import os
 import threading
 import time
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
@@ -57,6 +62,7 @@ class Worker:
         self._closed = threading.Event()
         self._heart = threading.Thread(target=self._beat, daemon=True)
         self._services = threading.Thread(target=self._executor.spin, daemon=True)
+        self._tuned = threading.Event()
         self._logged: dict[Condition, float] = {}
 
     def setup(self) -> None:
@@ -66,6 +72,10 @@ class Worker:
         """One piece of work, if there is any, and a `report`. Returns whether there was any."""
         self.report({})
         return False
+
+    def retune(self) -> None:
+        """Called between two pieces of work, once a live parameter has changed in `self.config`
+        or `self.options`."""
 
     def finish(self) -> None:
         """Called once the node has been asked to stop."""
@@ -84,6 +94,7 @@ class Worker:
             gc.freeze()
             self.starting = False
             while not self.stop.is_set():
+                self._take_tuning()
                 self.inbox.deliver(0 if self.work() else self.patience_s())
             self.finish()
         except (InputError, OSError) as error:
@@ -162,6 +173,36 @@ class Worker:
         if self.name in STAGES:
             self.config = self.config.updated(self.name, given)
             self._declare(getattr(self.config, self.name))
+        self.node.add_on_set_parameters_callback(self._check_tuning)
+        self.node.add_post_set_parameters_callback(lambda _: self._tuned.set())
+
+    def _check_tuning(self, changes: list[Any]) -> Any:
+        try:
+            self._with_values({change.name: change.value for change in changes})
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _take_tuning(self) -> None:
+        if self._tuned.is_set():
+            self._tuned.clear()
+            declared: dict[str, Any] = self.node.get_parameters_by_prefix("")
+            self.options, self.config = self._with_values(
+                {name: own.value for name, own in declared.items()}
+            )
+            self.retune()
+
+    def _with_values(self, values: dict[str, Any]) -> tuple[Any, Config]:
+        """The options and the config with those of `values` that are theirs, checked."""
+
+        def updated(parameters: Parameters) -> Parameters:
+            names = {field.name for field in fields(parameters) if field.metadata["live"]}
+            return parameters.updated({name: values[name] for name in names & set(values)})
+
+        stages: dict[str, Any] = {}
+        if self.name in STAGES:
+            stages[self.name] = updated(getattr(self.config, self.name))
+        return updated(self.options), replace(self.config, **stages)
 
     def _declare(self, parameters: Parameters) -> None:
         for field in fields(parameters):
@@ -174,8 +215,13 @@ class Worker:
             )
             text = field.metadata["help"] + (f" [{unit}]" if unit else "")
             descriptor = ParameterDescriptor(
-                description=text, additional_constraints=allowed_values(field), read_only=True
+                description=text,
+                additional_constraints=allowed_values(field),
+                read_only=not field.metadata["live"],
             )
+            if field.metadata["live"]:
+                # The declaration checks the type too, and takes `5` for `5.0` as it does at the start.
+                descriptor.dynamic_typing = True
             if limits and isinstance(value, float):
                 descriptor.floating_point_range = [
                     FloatingPointRange(from_value=float(limits[0]), to_value=float(limits[1]))

@@ -53,6 +53,13 @@ class StageNode(Worker):
     def may_start(self) -> bool:
         return True
 
+    def connected(self) -> bool:
+        """Whether the stages before this one are there."""
+        return self._channels is None or self._channels.connected
+
+    def retune(self) -> None:
+        self.stage.tune(getattr(self.config, self.name))
+
     def setup(self) -> None:
         if self.labelling:
             self.yield_the_cores()
@@ -81,7 +88,7 @@ class StageNode(Worker):
         busy = bool(self.pending) and self.may_start()
         if busy:
             self._handle(*self.pending.popleft())
-        waiting = not (self._frames or self._channels is None or self._channels.connected)
+        waiting = not (self._frames or self.connected())
         starting = {Condition.STARTING: "waiting for the stages before it"} if waiting else {}
         self.report(self._found | self.outside_findings() | starting)
         return busy
