@@ -17,7 +17,7 @@
   <arg name="tf" default="false" description="Broadcast /tf. Needs tf2_ros."/>
   <arg name="composed" default="false" description="Run the stages in one process, to save memory."/>
   <arg name="network" default="false" description="Let other hosts see the graph, images included."/>
-  <arg name="sensing" default="true" description="Start stereo, ground, hazards and the monitor here."/>
+  <arg name="sensing" default="true" description="Start stereo, ground, hazards, guidance and the monitor here."/>
   <arg name="labelling" default="true" description="Start the labelling stages and the view here."/>
   <arg name="namespace" default="" description="Put every node and topic under this name."/>
   <arg name="left_image" default="left/image_raw" description="Topic: left eye."/>
@@ -70,6 +70,12 @@
         <remap from="imu/data" to="$(var imu)"/>
       </node>
       <node pkg="sov_seg" exec="sov_seg_hazards" name="hazards" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="preset" value="$(var preset)" type="str"/>
+        <param name="config" value="$(var config)" type="str"/>
+        <param name="set" value="$(var set)" type="str"/>
+        <param name="model" value="$(var model)" type="str"/>
+      </node>
+      <node pkg="sov_seg" exec="sov_seg_guidance" name="guidance" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
         <param name="preset" value="$(var preset)" type="str"/>
         <param name="config" value="$(var config)" type="str"/>
         <param name="set" value="$(var set)" type="str"/>

@@ -17,6 +17,7 @@ from sov_seg.correction.parameters import CorrectionParameters
 from sov_seg.features.parameters import FeatureParameters
 from sov_seg.fusion.parameters import FusionParameters
 from sov_seg.ground.parameters import GroundParameters
+from sov_seg.guidance.parameters import GuidanceParameters
 from sov_seg.hazards.parameters import HazardParameters
 from sov_seg.smoothing.parameters import SmoothingParameters
 from sov_seg.stereo.parameters import StereoParameters
@@ -27,6 +28,7 @@ class Config:
     stereo: StereoParameters = field(default_factory=StereoParameters)
     ground: GroundParameters = field(default_factory=GroundParameters)
     hazards: HazardParameters = field(default_factory=HazardParameters)
+    guidance: GuidanceParameters = field(default_factory=GuidanceParameters)
     fusion: FusionParameters = field(default_factory=FusionParameters)
     features: FeatureParameters = field(default_factory=FeatureParameters)
     classifier: ClassifierParameters = field(default_factory=ClassifierParameters)

@@ -79,7 +79,9 @@ class Pipeline(SafetyPath):
         corrected = timed("correction", self.correction.process, fused, superpixels, votes)
         labelling = timed("smoothing", self.smoothing.process, fused, corrected, frame.context)
         self._labels = LatestLabels(view.stamp_ns, motion, labelling, self.model.classes)
-        return Result(view, motion, hazards.result(), labelling, seconds)
+        surroundings = hazards.result()
+        guidance = timed("guidance", self.guide, view, motion, surroundings)
+        return Result(view, motion, surroundings, labelling, seconds, guidance=guidance)
 
     def reset(self) -> None:
         self._labels = None

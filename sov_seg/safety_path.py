@@ -1,12 +1,14 @@
 """The stages that warnings rest on, in one process. They need no model and no labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sov_seg.config import Config
 from sov_seg.core.conditions import Findings
 from sov_seg.core.frames import Frame
 from sov_seg.ground.motion import Motion
 from sov_seg.ground.stage import Ground
+from sov_seg.guidance.results import NO_GUIDANCE, Guidance
+from sov_seg.guidance.stage import Guide
 from sov_seg.hazards.results import Surroundings
 from sov_seg.hazards.stage import Hazards
 from sov_seg.stereo.stage import Stereo
@@ -18,6 +20,7 @@ class SafetyResult:
     view: View  # the rectified left image, its camera and its disparity
     motion: Motion
     surroundings: Surroundings
+    guidance: Guidance = field(default=NO_GUIDANCE, kw_only=True)
 
     @property
     def findings(self) -> Findings:
@@ -29,12 +32,19 @@ class SafetyPath:
         self.stereo = Stereo(config.stereo)
         self.ground = Ground(config.ground)
         self.hazards = Hazards(config.hazards)
+        self.guidance = Guide(config.guidance)
 
     def locate(self, frame: Frame) -> tuple[View, Motion]:
         """Depth and ground alone, for a caller that needs no hazards."""
         view = self.stereo.process(frame)
         return view, self.ground.process(view, frame.imu)
 
+    def guide(self, view: View, motion: Motion, surroundings: Surroundings) -> Guidance:
+        findings = view.findings | motion.findings | surroundings.findings
+        return self.guidance.process(view.stamp_ns, motion, surroundings, findings)
+
     def process(self, frame: Frame) -> SafetyResult:
         view, motion = self.locate(frame)
-        return SafetyResult(view, motion, self.hazards.process(view, motion))
+        surroundings = self.hazards.process(view, motion)
+        guidance = self.guide(view, motion, surroundings)
+        return SafetyResult(view, motion, surroundings, guidance=guidance)

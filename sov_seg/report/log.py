@@ -7,6 +7,7 @@ import numpy as np
 
 from sov_seg.core.conditions import Condition, Findings, Level, in_order, worst_level
 from sov_seg.core.timeline import MAX_GAP_NS
+from sov_seg.guidance.results import Guidance
 from sov_seg.hazards.results import Kind, Surroundings, hazard_records
 from sov_seg.report.folder import RunFolder
 from sov_seg.report.ownership import LOG
@@ -33,6 +34,7 @@ class HazardLog:
         name: str,
         stamp_ns: int,
         surroundings: Surroundings,
+        guidance: Guidance,
         findings: Findings,
         blind_before_s: float = 0.0,
     ) -> str:
@@ -41,6 +43,7 @@ class HazardLog:
         name = f"{name}_{index}" if name in self._names else name
         hazards = hazard_records(surroundings.hazards)
         line = {"stamp_ns": stamp_ns, "name": name, **status_record(findings), "hazards": hazards}
+        line["guidance"] = guidance.record()
         if blind_before_s:
             line["blind_before_s"] = round(blind_before_s, 3)
             self.blind_spells.append({"before": name, "seconds": line["blind_before_s"]})

@@ -47,7 +47,9 @@ class RunWriter:
 
     def add(self, name: str, result: Result, free: Array | None = None) -> None:
         """A frame's line in the log, and then its pictures."""
-        name = self.log.add(name, result.view.stamp_ns, result.surroundings, result.findings)
+        name = self.log.add(
+            name, result.view.stamp_ns, result.surroundings, result.guidance, result.findings
+        )
         self.add_labelled(name, result, free)
 
     def add_labelled(self, name: str, result: Result, free: Array | None = None) -> None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-from nav_msgs.msg import Odometry
+from geometry_msgs.msg import Pose, PoseStamped
+from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan, PointCloud2
 from stereo_msgs.msg import DisparityImage
 
@@ -15,9 +16,16 @@ from sov_seg.correction.corrected import Corrected
 from sov_seg.features.superpixels import Superpixels
 from sov_seg.fusion.fused import Fused
 from sov_seg.ground.motion import Motion
+from sov_seg.guidance.results import Guidance
 from sov_seg.hazards.results import SCAN_BEARINGS_RAD, SCAN_STEP_RAD, Surroundings
 from sov_seg.model.votes import Votes
-from sov_seg.ros.messages.converting import ODOM_FRAME, WEARER_FRAME, image_message, table_message
+from sov_seg.ros.messages.converting import (
+    ODOM_FRAME,
+    WEARER_FRAME,
+    image_message,
+    point_message,
+    table_message,
+)
 from sov_seg.ros.messages.odometry import odometry_message
 from sov_seg.ros.messages.packing import pack, unpack
 from sov_seg.sensors.decoding import CAMERA_FRAME
@@ -109,6 +117,11 @@ def _scan(value: Surroundings, head: Any) -> Any:
     return scan
 
 
+def _route(value: Guidance, head: Any) -> Any:
+    poses = [Pose(position=point_message(place)) for place in value.route_m]
+    return Path(header=head, poses=[PoseStamped(header=head, pose=pose) for pose in poses])
+
+
 VIEW = Channel(
     View,
     "view",
@@ -127,6 +140,11 @@ SURROUNDINGS = Channel(
         _table_topic("objects", "objects"),
         Topic("free_space", LaserScan, WEARER_FRAME, _scan),
     ),
+)
+GUIDANCE = Channel(
+    Guidance,
+    "guidance",
+    public=(_table_topic("table", "guidance"), Topic("route", Path, WEARER_FRAME, _route)),
 )
 FUSED = Channel(Fused, "fused")
 SUPERPIXELS = Channel(Superpixels, "superpixels", (_table_topic("table", "superpixels/features"),))

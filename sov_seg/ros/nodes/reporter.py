@@ -5,6 +5,7 @@ The log comes first and rests on small messages alone. The pictures follow on a 
 
 import errno
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,11 +15,12 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
 from sov_seg.config import STAGES
 from sov_seg.core.conditions import Condition
+from sov_seg.guidance.results import NO_GUIDANCE, Guidance
 from sov_seg.report.album import BACKLOG, Album
 from sov_seg.report.folder import RunFolder
 from sov_seg.report.status_log import StatusLog
 from sov_seg.report.writer import RunWriter
-from sov_seg.ros.messages.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
+from sov_seg.ros.messages.channels import GUIDANCE, LABELLING, MOTION, SURROUNDINGS, VIEW
 from sov_seg.ros.runtime.health import (
     NODE_STATUS_TOPIC,
     STATUS_TOPIC,
@@ -35,6 +37,8 @@ from sov_seg.sensors.decoding import stamp_ns
 _LOG_DEPTH = 1000
 # All nodes are stopped at once, and the hazards node may still finish a frame.
 _LAST_FRAME_S = 2.0
+# A frame is logged without its guidance after this long, since that node may be dead.
+_GUIDANCE_WAIT_S = 2.0
 
 
 class Reporter(Worker):
@@ -60,7 +64,10 @@ class Reporter(Worker):
 
         self.inbox.subscribe(DiagnosticStatus, NODE_STATUS_TOPIC, self._take_time, 50, wakes=False)
         self.inbox.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status, _LOG_DEPTH)
-        frames = Synchroniser(2, partial(self._take_frame, album), waiting=_LOG_DEPTH)
+        frames = Synchroniser(2, self._take_frame, waiting=_LOG_DEPTH)
+        self._unlogged: deque[tuple[float, float, Any, Any]] = deque()
+        self._guidance: dict[int, Guidance] = {}
+        ChannelInputs(self, (GUIDANCE,), self._take_guidance, _LOG_DEPTH)
         packed = SURROUNDINGS.packed
         self.inbox.subscribe(
             packed.kind, f"sov_seg/{packed.name}", partial(frames.add, 0), _LOG_DEPTH
@@ -75,6 +82,7 @@ class Reporter(Worker):
 
     def work(self) -> bool:
         if self._album:
+            self._log_frames(self._album, _GUIDANCE_WAIT_S)
             self._album.advance()
         if failure := self._tell_failure():
             self.report({Condition.RECORDING_STOPPED: failure})
@@ -91,6 +99,7 @@ class Reporter(Worker):
         while self._hazards_are_published() and time.monotonic() < end_s:
             self.inbox.deliver(self.patience_s())
         self.inbox.deliver(0)
+        self._log_frames(self._album, 0)
         self._album.finish()
         problems = list(filter(None, (self._failure, self._album.failure)))
         if lost := self._album.lost:
@@ -115,12 +124,30 @@ class Reporter(Worker):
             self._told_failure = failure
         return failure
 
-    def _take_frame(self, album: Album, packed: Any, warned: Any) -> None:
+    def _take_frame(self, packed: Any, warned: Any) -> None:
+        now_s = time.monotonic()
+        blind_s = self._status_log.note_frame(stamp_ns(packed), now_s)
+        self._unlogged.append((now_s, blind_s, packed, warned))
+
+    def _take_guidance(self, stamp: int, decode: Any) -> None:
+        self._guidance[stamp] = decode()[0]
+
+    def _log_frames(self, album: Album, wait_s: float) -> None:
+        while self._unlogged:
+            came_s, blind_s, packed, warned = self._unlogged[0]
+            if stamp_ns(packed) not in self._guidance and time.monotonic() - came_s < wait_s:
+                return
+            self._unlogged.popleft()
+            self._log_frame(album, packed, warned, blind_s)
+
+    def _log_frame(self, album: Album, packed: Any, warned: Any, blind_s: float) -> None:
         surroundings, findings = SURROUNDINGS.decode(packed), findings_of(warned.status[0])
         stamp = stamp_ns(packed)
-        blind_s = self._status_log.note_frame(stamp, time.monotonic())
+        guidance = self._guidance.pop(stamp, NO_GUIDANCE)
         try:
-            name = self._writer.log.add(str(stamp), stamp, surroundings, findings, blind_s)
+            name = self._writer.log.add(
+                str(stamp), stamp, surroundings, guidance, findings, blind_s
+            )
         except OSError as error:
             self._failure = self._failure or f"the log has gaps from frame {stamp} on: {error}"
         else:

@@ -27,6 +27,8 @@ _HEIGHT_M, _FRAME_NS = 1.65, 30_000_000
 
 
 def exercise(name: str, stage: Any, config: Config) -> None:
+    if name == "guidance":  # it has no kernels
+        return
     for index in range(3):
         height_m = config.ground.camera_height_m or _HEIGHT_M
         stage.process(*_inputs(name, stage, (index + 1) * _FRAME_NS, height_m))
