@@ -39,6 +39,7 @@ class Pinhole:
     cx: float
     cy: float
     baseline_m: float = _NOMINAL_BASELINE_M
+    half_turned: bool = False  # the real camera is upside down, and its picture is turned upright
 
     @property
     def focal_baseline(self) -> float:
@@ -55,8 +56,8 @@ class Pinhole:
     def shrunk(self, step: int) -> "Pinhole":
         """With a pixel for each whole step × step block."""
         centre = (self.cx + 0.5) / step - 0.5, (self.cy + 0.5) / step - 0.5
-        size = self.width // step, self.height // step
-        return Pinhole(*size, self.fx / step, self.fy / step, *centre, self.baseline_m)
+        size, focal = (self.width // step, self.height // step), (self.fx / step, self.fy / step)
+        return Pinhole(*size, *focal, *centre, self.baseline_m, self.half_turned)
 
     def step_for(self, pixels: int) -> int:
         """The smallest step that shrinks the image to about `pixels` or fewer."""

@@ -24,6 +24,7 @@ class Condition(Enum):
     NO_DEPTH = ("no depth", Level.BLIND)
     FROZEN = ("frozen", Level.BLIND)
     NODE_SILENT = ("node silent", Level.DEGRADED)
+    UPSIDE_DOWN = ("upside down", Level.DEGRADED)
     NO_GROUND = ("no ground", Level.DEGRADED)
     TRACKING_LOST = ("tracking lost", Level.DEGRADED)
     IMU_REJECTED = ("IMU rejected", Level.DEGRADED)
@@ -32,6 +33,7 @@ class Condition(Enum):
     RECORDING_STOPPED = ("recording stopped", Level.OK)
     NO_IMU = ("no IMU", Level.OK)
     GREY = ("grey images", Level.OK)
+    REALIGNED = ("eyes realigned", Level.OK)
 
     def __init__(self, reason: str, level: Level) -> None:
         self.reason = reason
