@@ -15,7 +15,7 @@ from sov_seg.core.labelling import Labelling
 from sov_seg.correction.stage import Correction
 from sov_seg.features.stage import Features
 from sov_seg.fusion.stage import Fusion
-from sov_seg.hazards.naming import LatestLabels
+from sov_seg.hazards.things.naming import LatestLabels
 from sov_seg.model.file import Model
 from sov_seg.safety_path import SafetyPath, SafetyResult
 from sov_seg.smoothing.stage import Smoothing

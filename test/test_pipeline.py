@@ -9,6 +9,7 @@ from sov_seg.core.camera import Rig
 from sov_seg.core.conditions import Condition, Level, worst_level
 from sov_seg.core.frames import DepthImage
 from sov_seg.evaluation.scoring import evaluate
+from sov_seg.hazards.results import GRID_CLEAR
 from sov_seg.simulation.walk import Walk
 
 
@@ -51,7 +52,7 @@ def test_a_blinded_camera_is_blind_at_once_and_claims_no_free_space(
     assert reason in result.findings
     assert worst_level(result.findings) == Level.BLIND
     assert np.isnan(result.surroundings.free_space.ranges_m).all()
-    assert not pipeline.hazards.free_pixels().any()
+    assert GRID_CLEAR not in result.surroundings.grid.values
     assert not result.labels.any()
 
 

@@ -93,7 +93,7 @@ def _label(recording: Recording, pipeline: Pipeline, writer: RunWriter, stop: Ev
         except InputError as error:
             recording.problems.append(f"dropped frame {entry.name}: {error}")
         else:
-            writer.add(entry.name, result, pipeline.hazards.free_pixels())
+            writer.add(entry.name, result)
         if stop.is_set():
             recording.problems.append(f"stopped on request after frame {entry.name}")
             return

@@ -7,8 +7,8 @@ import numpy as np
 
 from sov_seg.config import Config
 from sov_seg.core.arrays import Array
-from sov_seg.evaluation.harm import SETTLING_S, THINGS, family_of
-from sov_seg.hazards.results import Surroundings
+from sov_seg.evaluation.harm import SETTLING_S
+from sov_seg.hazards.results import THINGS, Surroundings, family_of
 from sov_seg.safety_path import SafetyPath
 from sov_seg.simulation.approaches import Hazard, approach
 from sov_seg.simulation.clear_walks import clear_walk

@@ -9,14 +9,11 @@ import numpy as np
 from sov_seg.config import Config
 from sov_seg.core.conditions import Level, worst_level
 from sov_seg.core.table import Table
-from sov_seg.hazards.results import Kind
+from sov_seg.hazards.results import Kind, family_of
 from sov_seg.safety_path import SafetyPath, SafetyResult
 from sov_seg.simulation.awkward import LAST_M, NEAR_M
 from sov_seg.simulation.trials import Trial
 
-THINGS = (Kind.obstacle, Kind.overhead, Kind.approaching)
-UPWARD = (Kind.step_up, Kind.stairs_up)
-DOWNWARD = (Kind.step_down, Kind.stairs_down, Kind.drop)
 # A report is of the hazard if its distance is within a short step of the truth.
 _MATCH_M, _MATCH_SHARE = 0.25, 0.1
 # The ground nearer than this cannot have been seen when a walk starts.
@@ -59,11 +56,6 @@ class Quiet:
     alerting: int = 0  # frames with any hazard
     reasons: Counter[str] = field(default_factory=Counter)  # frames, for each reason not to be ok
     alerts: list[FalseAlert] = field(default_factory=list)
-
-
-def family_of(kind: Kind) -> tuple[Kind, ...]:
-    """The kinds that make a wearer do the same thing."""
-    return next(kinds for kinds in (THINGS, UPWARD, DOWNWARD) if kind in kinds)
 
 
 def is_reported(hazards: Table, kinds: Iterable[Kind], distance_m: float) -> bool:

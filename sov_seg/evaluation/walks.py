@@ -10,8 +10,9 @@ from sov_seg.core.frames import Frame
 from sov_seg.core.geometry import rigid
 from sov_seg.core.table import Table
 from sov_seg.core.timeline import MAX_GAP_NS
-from sov_seg.evaluation.harm import DOWNWARD, THINGS, UPWARD, is_reported
+from sov_seg.evaluation.harm import is_reported
 from sov_seg.evaluation.survey import Survey
+from sov_seg.hazards.results import DOWNWARD, THINGS, UPWARD
 from sov_seg.recordings.recording import Truth
 from sov_seg.safety_path import SafetyResult
 

@@ -28,5 +28,13 @@ class HazardParameters(Parameters):
         (0, 3),
     )
     memory_s: float = parameter(
-        20.0, "How long a hazard is remembered once it is out of view.", "s", (0, 600)
+        20.0,
+        "How long ground and things are remembered out of view; edges ten times as long.",
+        "s",
+        (0, 600),
     )
+
+    def head_m(self, camera_height_m: float) -> float:
+        """The top of the head. A camera above the usual one's is on a taller wearer."""
+        taller = camera_height_m > HazardParameters.wearer_height_m
+        return max(self.wearer_height_m, camera_height_m if taller else 0)

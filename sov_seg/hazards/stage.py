@@ -3,193 +3,175 @@
 import numpy as np
 
 from sov_seg.core.arrays import Array
+from sov_seg.core.conditions import Level, worst_level
 from sov_seg.core.stage import Stage
-from sov_seg.core.table import Table
 from sov_seg.core.timeline import Timeline
 from sov_seg.ground.motion import Motion, Support
-from sov_seg.hazards.alerts import Alerts
-from sov_seg.hazards.blanks import with_blanks
-from sov_seg.hazards.blobs import find_blobs
-from sov_seg.hazards.companions import Companions
-from sov_seg.hazards.corridor import (
-    Sighting,
-    edges_in_the_way,
-    on_collision_course,
-    things_in_the_way,
-    time_to_contact_s,
-)
-from sov_seg.hazards.free_space import ClearGround, free_pixels, unknown_space
-from sov_seg.hazards.memory import LOW, Memory, no_marks
-from sov_seg.hazards.naming import LatestLabels
-from sov_seg.hazards.panorama import Panorama, look_around, steadied
+from sov_seg.hazards.alerts.corridor import Corridor
+from sov_seg.hazards.alerts.coverage import CHECKED_M, Coverage
+from sov_seg.hazards.alerts.movers import mover
+from sov_seg.hazards.alerts.path import in_corridor, without_parts
+from sov_seg.hazards.alerts.ranking import Alerts
+from sov_seg.hazards.alerts.road_edge import road_edge
+from sov_seg.hazards.alerts.sighting import Sighting
+from sov_seg.hazards.frame.bars import Bars
+from sov_seg.hazards.frame.observation import Observation, observe
+from sov_seg.hazards.frame.range_image import RangeImage, range_image
+from sov_seg.hazards.frame.terrain import MAX_RISER_M
+from sov_seg.hazards.mapping.local_map import LocalMap
+from sov_seg.hazards.mapping.published import grid_of, scan_of
 from sov_seg.hazards.parameters import HazardParameters
-from sov_seg.hazards.planar import Course, Stride, turning
-from sov_seg.hazards.results import BODY, FOOT, HEAD, OBJECT_COLUMNS, Kind, Surroundings
-from sov_seg.hazards.scene_flow import SceneFlow
-from sov_seg.hazards.terrain import Terrain, read_terrain, without_ground
-from sov_seg.hazards.tracks import Track, Tracker
+from sov_seg.hazards.results import Surroundings, unknown_space
+from sov_seg.hazards.things.blobs import NO_BLOB, find_blobs
+from sov_seg.hazards.things.naming import LatestLabels
+from sov_seg.hazards.things.objects import Objects
+from sov_seg.hazards.things.tracks import Track
+from sov_seg.hazards.walking import Course, PlanarMotion, Stance, wrapped
 from sov_seg.stereo.view import View
 
-_KNEE_M = 0.5
-_HEAD_BELOW_CROWN_M = 0.35
-# Without any idea of up, only what is this close and about level with the eyes counts.
-_GUESSED_RANGE_M, _GUESSED_HEIGHT_M = 1.5, 1.1
+# Without any idea of up, only what is this close counts.
+_GUESSED_RANGE_M = 1.5
+_GLANCE_RAD = 0.15
 
 
 class Hazards(Stage):
     def __init__(self, parameters: HazardParameters) -> None:
         self._parameters = parameters
         self._timeline = Timeline()
-        self._tracker = Tracker()
-        self._alerts = Alerts(self._tracker.new_id)
-        self._blank_id = self._tracker.new_id()
-        self._flow = SceneFlow()
-        self._memory = Memory(parameters.memory_s)
-        self._seen: tuple[View, Array, Panorama, Terrain]
+        self._objects = Objects(parameters)
+        self._map = LocalMap(parameters.object_range_m, parameters.memory_s)
         self.reset()
 
     def reset(self) -> None:
-        self._motion: Motion | None = None
-        self._course, self._clear = Course(), ClearGround()
-        self._companions = Companions(self._parameters.companion_range_m)
+        self._stance: Stance | None = None
+        self._course, self._coverage, self._bars = Course(), Coverage(), Bars()
+        self._alerts = Alerts(self._objects.tracker.new_id)
+        self._objects.reset()
+        self._map.clear()
 
     def process(
         self, view: View, motion: Motion, labels: LatestLabels | None = None
     ) -> Surroundings:
         p = self._parameters
-        stride = Stride.between(
-            self._motion, motion, self._timeline.advance(view.stamp_ns, view.camera) or 0
-        )
-        if stride is None:
+        elapsed_s = self._timeline.advance(view.stamp_ns, view.camera)
+        if elapsed_s is None:
             self.reset()
-        else:
-            self._course.advance(stride)
-            self._clear.advance(stride)
-        self._motion, course = motion, self._course
+        first_frame, sees = self._stance is None, worst_level(view.findings) < Level.BLIND
+        if first_frame or elapsed_s:
+            self._move(motion, elapsed_s or 0)
+            if sees and not view.repeated:
+                self._look(view, motion, labels, 0.0 if first_frame else elapsed_s or 0.0)
 
-        panorama = look_around(view, motion)
-        if stride and motion.has_ground:
-            panorama = steadied(panorama, self._seen[2], stride)
-        terrain = self._read_terrain(panorama, motion)
-        self._seen = view, motion.wearer_from_camera[:3, :3], panorama, terrain
-        blobs = find_blobs(panorama, terrain)
-        shifts_m = self._flow.shifts_m(view, motion, blobs if stride else [])
-        self._tracker.advance(blobs, shifts_m, stride, course, view.camera.focal_baseline)
-        visible = [track for track in self._tracker.tracks if not track.unseen_s]
-        for track in visible:
-            self._companions.judge(track, course)
-        if labels:
-            _name(visible, labels, view, motion)
+        course, tracks = self._course, self._objects.in_view
+        company = [track for track in tracks if track.companion]
+        movers = [track for track in tracks if track.speed.moving and not track.companion]
+        corridor = self._corridor(course.angle_rad)
+        standing = in_corridor(corridor, self._map, self._alerts.standing, p)
+        sightings = standing + self._behind_a_glance()
+        sightings += [own for track in movers if (own := mover(track, course, p))]
+        sightings = without_parts(sightings)
+        if labels and motion.has_ground and (edge := road_edge(labels, view, motion, course, p)):
+            sightings.append(edge)
+        self._alerts.take(sightings, {track.id for track in company}, course)
 
-        others = [track for track in visible if not track.companion]
-        edges, edge_in_view = _edge_marks(terrain.edges)
-        standing = _thing_marks([track for track in others if not track.moving])
-        if view.matched:
-            standing = with_blanks(standing, panorama, terrain, self._blank_id)
-        moving = _thing_marks([track for track in others if track.moving])
-        remembered = self._memory.advance(
-            np.vstack([standing, edges[edge_in_view]]), stride, view, motion
-        )
-        marks = np.vstack([standing, moving, edges, remembered])
-
-        tracks = {track.id: track for track in self._tracker.tracks}
-        sightings = {
-            s.key: s for s in things_in_the_way(marks, tracks, self._alerts.active, course, p)
-        }
-        sightings |= {s.key: s for track in others if (s := on_collision_course(track, course, p))}
-        sightings |= {s.key: s for s in edges_in_the_way(marks, self._alerts.active, course, p)}
-        if (
-            labels
-            and motion.has_ground
-            and (
-                edge_m := labels.road_edge_m(
-                    view, motion, course.angle_rad, p.corridor_width_m, p.alert_range_m
-                )
-            )
-        ):
-            sightings["road"] = Sighting(
-                "road", Kind.road_edge, turning(course.angle_rad)[:, 0] * edge_m, 0.0, np.zeros(2)
-            )
-        self._alerts.advance(
-            list(sightings.values()), stride, {track.id for track in visible if track.companion}
-        )
-
-        sees = motion.has_ground and np.isfinite(panorama.range_m).mean() > 0.02
+        first_m = min((course.along_and_across(own.place_m)[0] for own in standing), default=np.inf)
+        findings = self._coverage.findings(corridor, p.corridor_width_m, first_m, course)
+        grid = grid_of(self._map, _outlines_m(movers), _outlines_m(company), sees)
         return Surroundings(
-            Table.of_rows(
-                OBJECT_COLUMNS,
-                [self._row(track) for track in visible if track.frames > 1 or stride is None],
+            self._objects.table(course, first_frame),
+            self._alerts.table(
+                course, {own.id: own.label[0] for own in self._objects.tracker.tracks}
             ),
-            self._alerts.table(course, {key: track.label[0] for key, track in tracks.items()}),
-            self._clear.scan(panorama, terrain, marks[:, :LOW], p.object_range_m)
-            if sees
-            else unknown_space(p.object_range_m),
+            scan_of(grid, p.object_range_m) if sees else unknown_space(p.object_range_m),
+            grid,
             course.angle_rad,
+            findings if sees else {},
         )
 
-    def free_pixels(self) -> Array:
-        """For the last frame, (H, W) uint8: 255 where the ground, road included, is seen to be clear."""
-        return free_pixels(*self._seen)
+    def _move(self, motion: Motion, elapsed_s: float) -> None:
+        before, walked_m = self._stance, 0.0
+        self._stance = Stance.of(motion, before.clock_s + elapsed_s if before else 0.0)
+        self._course.advance(self._stance)
+        if before:
+            step = PlanarMotion.between(before, self._stance)
+            self._objects.move(step)
+            self._alerts.move(step)
+            walked_m = step.walked_m
+        self._head_m = self._parameters.head_m(motion.height_m if motion.has_ground else 0)
+        self._map.move_to(self._stance, self._head_m, walked_m)
 
-    def _read_terrain(self, panorama: Panorama, motion: Motion) -> Terrain:
-        p = self._parameters
-        ceiling_m = p.wearer_height_m + p.head_room_m
+    def _look(
+        self, view: View, motion: Motion, labels: LatestLabels | None, elapsed_s: float
+    ) -> None:
+        seen = self._observe(view, motion)
+        blobs, numbers = find_blobs(seen.image, seen.slices, self._course.angle_rad)
+        self._objects.take(blobs, view, motion, self._course, labels)
+        ids, stays = np.zeros(len(numbers), np.int32), numbers != NO_BLOB
+        company_m = np.full(len(seen.image.bearings_rad), np.inf)
+        for track in self._objects.in_view:
+            ids[own := numbers == track.blob.number] = track.id
+            if track.companion or track.speed.moving:
+                stays[own] = False
+                self._map.forget(track.id, self._map.moment.stance.to_odom(track.blob.nearest_m))
+            if track.companion:
+                company_m[seen.slices["column"][own]] = track.blob.distance_m
+        self._map.take(
+            seen,
+            seen.slices[stays],
+            ids[stays],
+            company_m,
+            view.camera.fy,
+            elapsed_s,
+            motion.has_ground,
+        )
+
+    def _observe(self, view: View, motion: Motion) -> Observation:
+        p, stance, image = self._parameters, self._map.moment.stance, range_image(view, motion)
+        if motion.has_ground and not self._coverage.started:
+            self._coverage.start(image, stance, self._head_m)
+        ceiling_m = self._head_m + p.head_room_m
         if motion.has_ground:
-            return read_terrain(panorama, self._clear.trusts(panorama), p.object_range_m, ceiling_m)
-        if motion.support == Support.GRAVITY:
-            return without_ground(panorama, p.alert_range_m, _KNEE_M, ceiling_m)
-        return without_ground(panorama, _GUESSED_RANGE_M, _GUESSED_HEIGHT_M, ceiling_m)
+            range_m, start_m = p.object_range_m, self._first_levels_m(image)
+        else:
+            range_m = p.alert_range_m if motion.support == Support.GRAVITY else _GUESSED_RANGE_M
+            start_m = np.full(len(image.bearings_rad), np.nan)
+        bars = self._bars.find(view, motion, image, ceiling_m) if view.matched else None
+        return observe(image, stance, start_m, range_m, ceiling_m, bars)
 
-    def _row(self, track: Track) -> tuple[float, ...]:
-        blob = track.blob
-        (x0, y0, low), (x1, y1, high) = blob.least.tolist(), blob.most.tolist()
-        low = low if low > _KNEE_M / 2 else 0
-        head_m = self._parameters.wearer_height_m - _HEAD_BELOW_CROWN_M
-        bands = (
-            FOOT * (low < _KNEE_M)
-            + BODY * (low < head_m and high > _KNEE_M)
-            + HEAD * (high > head_m)
+    def _first_levels_m(self, image: RangeImage) -> Array:
+        """The plane, unless the map has stairs or a ramp where a column's first sample lies."""
+        stance, columns = self._map.moment.stance, np.arange(len(image.bearings_rad))
+        rows = np.isfinite(image.range_m).argmax(axis=1)
+        ranges_m, heights_m = (
+            np.nan_to_num(image.range_m[columns, rows]),
+            image.height_m[columns, rows],
         )
-        velocity_m_s, (x, y) = track.own_velocity_m_s, blob.nearest
-        contact_s = time_to_contact_s(blob.nearest, velocity_m_s - self._course.velocity_m_s)
-        return (
-            (x0 + x1) / 2, (y0 + y1) / 2, (low + high) / 2, track.id, *track.label,
-            blob.distance_m, np.arctan2(y, x), x1 - x0, y1 - y0, high - low,
-            bands, *velocity_m_s, contact_s, track.companion,
-        )  # fmt: skip
+        bearings_rad = image.bearings_rad + stance.heading_rad
+        offsets_m = ranges_m[:, None] * np.column_stack(
+            [np.cos(bearings_rad), np.sin(bearings_rad)]
+        )
+        spots = self._map.at(stance.position_m + offsets_m)
+        levels_m = (
+            spots["ground_m"] - stance.ground_m - offsets_m @ (stance.slope_x, stance.slope_y)
+        )
+        known = spots["ground_is_seen"] & (np.abs(levels_m - heights_m) < MAX_RISER_M)
+        return np.where(known, np.maximum(levels_m, 0), 0.0)
+
+    def _corridor(self, angle_rad: float) -> Corridor:
+        p = self._parameters
+        return Corridor.of(
+            self._map, angle_rad, max(p.alert_range_m, CHECKED_M) + 0.4, p.corridor_width_m
+        )
+
+    def _behind_a_glance(self) -> list[Sighting]:
+        """A wearer who stands and looks aside may walk on either way."""
+        walked_rad = self._course.last_walked_rad
+        if walked_rad is None or abs(wrapped(walked_rad - self._course.angle_rad)) < _GLANCE_RAD:
+            return []
+        return in_corridor(
+            self._corridor(walked_rad), self._map, self._alerts.standing, self._parameters
+        )
 
 
-def _name(tracks: list[Track], labels: LatestLabels, view: View, motion: Motion) -> None:
-    if tracks:
-        points = view.points_at(np.concatenate([track.blob.pixels for track in tracks]))
-        if found := labels.at(points, view, motion):
-            for track, ids, confidence in zip(
-                tracks, *(values.reshape(len(tracks), -1) for values in found), strict=True
-            ):
-                track.name(ids, confidence)
-
-
-def _thing_marks(tracks: list[Track]) -> Array:
-    if not tracks:
-        return no_marks()
-    outlines = [track.blob.outline for track in tracks]
-    tags = np.array([(Kind.obstacle, track.id, 0, 1) for track in tracks])
-    return np.hstack([np.concatenate(outlines), tags.repeat(list(map(len, outlines)), axis=0)])
-
-
-def _edge_marks(edges: Array) -> tuple[Array, Array]:
-    """With whether each edge itself is in view. Otherwise it lies somewhere nearer than the mark."""
-    bearing, range_m, kind, height_m, in_view = edges.T
-    zeros = np.zeros(len(edges))
-    return np.column_stack(
-        [
-            range_m * np.cos(bearing),
-            range_m * np.sin(bearing),
-            zeros,
-            height_m,
-            kind,
-            zeros,
-            zeros,
-            zeros + 1,
-        ]
-    ), in_view > 0
+def _outlines_m(tracks: list[Track]) -> Array:
+    return np.concatenate([np.empty((0, 2)), *(track.blob.outline_m for track in tracks)])

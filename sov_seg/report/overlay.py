@@ -8,12 +8,20 @@ from sov_seg.core.classes import ClassSet
 from sov_seg.core.geometry import inverse, transform
 from sov_seg.ground.motion import Motion
 from sov_seg.hazards.parameters import HazardParameters
-from sov_seg.hazards.planar import turning
-from sov_seg.hazards.results import SCAN_BEARINGS_RAD, FreeSpace, Kind, Surroundings
+from sov_seg.hazards.results import (
+    GRID_CLEAR,
+    GRID_HAZARD,
+    SCAN_BEARINGS_RAD,
+    FreeSpace,
+    Kind,
+    Surroundings,
+)
+from sov_seg.hazards.walking import turning
 from sov_seg.stereo.view import View
 
 _OPACITY = 0.45
-_ABOVE_M = 8.0
+_ABOVE_M, _BEHIND_M = 8.0, 0.6
+_AMBER = (0, 150, 240)
 _WHITE, _BLACK, _RED, _GREEN, _GREY = (
     (255, 255, 255),
     (0, 0, 0),
@@ -78,14 +86,17 @@ def corridor_outline(course_rad: float, parameters: HazardParameters) -> Array:
 def _from_above(
     surroundings: Surroundings, palette: Array, parameters: HazardParameters, side: int
 ) -> Array:
-    """Ahead is up. Green is clear ground, and grey is unknown."""
-    picture = np.full((side, side, 3), _GREY, np.uint8)
+    """Ahead is up. The map's cells are green for clear, amber for a hazard and grey for unknown."""
+    grid, metres_per_px = surroundings.grid, _ABOVE_M / side
+    wearer_px = np.array([side / 2, side - _BEHIND_M / metres_per_px])
 
     def pixels(points: Array) -> Array:
-        return np.rint((side / 2, side - 4) - points[..., ::-1] * side / _ABOVE_M).astype(np.int32)
+        return np.rint(wearer_px - points[..., ::-1] / metres_per_px).astype(np.int32)
 
-    starts, ends = scan_ends(surroundings.free_space)
-    cv2.polylines(picture, list(pixels(np.stack([starts, ends], axis=1))), False, _GREEN, 2)
+    ahead_m, left_m = (wearer_px[::-1, None, None] - np.indices((side, side))) * metres_per_px
+    values = grid.at(np.dstack([ahead_m, left_m]))
+    picture = np.full((side, side, 3), _GREY, np.uint8)
+    picture[values == GRID_CLEAR], picture[values == GRID_HAZARD] = _GREEN, _AMBER
     cv2.polylines(
         picture,
         [pixels(corridor_outline(surroundings.course_rad, parameters))],

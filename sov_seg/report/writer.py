@@ -17,6 +17,7 @@ from sov_seg.core.arrays import Array
 from sov_seg.core.classes import UNDECIDED, ClassSet
 from sov_seg.core.conditions import describe
 from sov_seg.core.version import version
+from sov_seg.hazards.mapping.pixels import free_pixels
 from sov_seg.pipeline import Result
 from sov_seg.recordings.truth_folder import encode_disparity
 from sov_seg.report.folder import RunFolder
@@ -45,18 +46,18 @@ class RunWriter:
         self._pictures: list[tuple[str, Array]] = []
         self._picture_stride = 1
 
-    def add(self, name: str, result: Result, free: Array | None = None) -> None:
+    def add(self, name: str, result: Result) -> None:
         """A frame's line in the log, and then its pictures."""
         name = self.log.add(
             name, result.view.stamp_ns, result.surroundings, result.guidance, result.findings
         )
-        self.add_labelled(name, result, free)
+        self.add_labelled(name, result)
 
-    def add_labelled(self, name: str, result: Result, free: Array | None = None) -> None:
+    def add_labelled(self, name: str, result: Result) -> None:
         images = {
             "labels": result.labels,
             "disparity": encode_disparity(result.view.disparity),
-            "free": free,
+            "free": free_pixels(result.view, result.motion, result.surroundings.grid),
         }
         for kind, image in images.items():
             if image is not None:

@@ -10,9 +10,9 @@ from sov_seg.core.classes import ClassSet, Standard
 from sov_seg.core.labelling import Labelling
 from sov_seg.evaluation.approaches import false_alerts, score_approach, watch
 from sov_seg.ground.stage import Ground
-from sov_seg.hazards.naming import LatestLabels
 from sov_seg.hazards.results import BODY, FOOT, HEAD, SCAN_BEARINGS_RAD, Kind
 from sov_seg.hazards.stage import Hazards
+from sov_seg.hazards.things.naming import LatestLabels
 from sov_seg.simulation.approaches import HAZARDS, approach
 from sov_seg.simulation.clear_walks import COMPANY
 from sov_seg.simulation.gait import Gait

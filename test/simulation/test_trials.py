@@ -5,7 +5,7 @@ import pytest
 
 from sov_seg.core.classes import Standard
 from sov_seg.core.geometry import BODY_FROM_OPTICAL, rigid, rotation_from_rpy
-from sov_seg.evaluation.harm import THINGS
+from sov_seg.hazards.results import THINGS
 from sov_seg.simulation.awkward import AWKWARD, LAST_M, awkward
 from sov_seg.simulation.harmless import HARMLESS, harmless
 from sov_seg.simulation.raycast import cast

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from geometry_msgs.msg import Pose, PoseStamped
-from nav_msgs.msg import Odometry, Path
+from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan, PointCloud2
 from stereo_msgs.msg import DisparityImage
 
@@ -122,6 +122,16 @@ def _route(value: Guidance, head: Any) -> Any:
     return Path(header=head, poses=[PoseStamped(header=head, pose=pose) for pose in poses])
 
 
+def _grid(value: Surroundings, head: Any) -> Any:
+    grid, message = value.grid, OccupancyGrid(header=head)
+    info = message.info
+    info.map_load_time, info.resolution = head.stamp, grid.cell_m
+    info.height, info.width = grid.values.shape
+    info.origin.position.x, info.origin.position.y = grid.first_x_m, grid.first_y_m
+    message.data.frombytes(grid.values.tobytes())
+    return message
+
+
 VIEW = Channel(
     View,
     "view",
@@ -139,6 +149,7 @@ SURROUNDINGS = Channel(
         _table_topic("hazards", "hazards"),
         _table_topic("objects", "objects"),
         Topic("free_space", LaserScan, WEARER_FRAME, _scan),
+        Topic("grid", OccupancyGrid, WEARER_FRAME, _grid),
     ),
 )
 GUIDANCE = Channel(

@@ -7,9 +7,9 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 
 from sov_seg.ground.motion import Motion
-from sov_seg.hazards.naming import LatestLabels
 from sov_seg.hazards.results import Surroundings
 from sov_seg.hazards.stage import Hazards
+from sov_seg.hazards.things.naming import LatestLabels
 from sov_seg.ros.messages.channels import LABELLING, MOTION, SURROUNDINGS, VIEW
 from sov_seg.ros.messages.converting import WEARER_FRAME, header
 from sov_seg.ros.runtime.health import WARNED_TOPIC, frame_report

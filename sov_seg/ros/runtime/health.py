@@ -12,8 +12,6 @@ NODE_STATUS_TOPIC, STATUS_TOPIC = "sov_seg/node_status", "sov_seg/status"
 WARNED_TOPIC, LABELLED_TOPIC = "sov_seg/warned", "sov_seg/labelled"
 HEARTBEAT_S = 0.12
 
-_BY_REASON = {condition.reason: condition for condition in Condition}
-
 
 def status_message(name: str, findings: Findings, values: Mapping[str, object]) -> Any:
     """Each finding is a value too, under its reason."""
@@ -36,4 +34,6 @@ def values_of(message: Any) -> dict[str, str]:
 
 
 def findings_of(message: Any) -> Findings:
-    return {_BY_REASON[pair.key]: pair.value for pair in message.values if pair.key in _BY_REASON}
+    """Of two conditions with one reason, the more serious that the message's level allows."""
+    known = {c.reason: c for c in reversed(Condition) if c.level <= message.level[0]}
+    return {known[pair.key]: pair.value for pair in message.values if pair.key in known}

@@ -9,7 +9,7 @@ import numpy as np
 from sov_seg.core.arrays import Array
 from sov_seg.core.geometry import transform
 from sov_seg.ground.motion import Motion
-from sov_seg.hazards.blobs import SAMPLES, Blob
+from sov_seg.hazards.things.blobs import SAMPLES, Blob
 from sov_seg.stereo.view import View
 
 _MIN_POINTS = 4
@@ -21,15 +21,17 @@ class SceneFlow:
     def __init__(self) -> None:
         self._before: tuple[View, Motion] | None = None
 
-    def shifts_m(self, view: View, motion: Motion, blobs: list[Blob]) -> Array:
-        """(blobs, 2) in the wearer frame, NaN where it could not be measured."""
+    def shifts_m(self, view: View, motion: Motion, blobs: list[Blob]) -> tuple[Array, float]:
+        """(blobs, 2) in the wearer frame, NaN where it could not be measured; and in what time."""
         camera, (grey, step) = view.camera, view.for_tracking
         before, self._before = self._before, (view, motion)
         before_from_now = motion.into(before[1]) if before else None
         if before is None or before_from_now is None or not blobs:
-            return np.full((len(blobs), 2), np.nan)
+            return np.full((len(blobs), 2), np.nan), 0.0
 
         points = view.points_at(np.concatenate([blob.pixels for blob in blobs]))
+        known = np.isfinite(points[:, 2])
+        points[~known] = 1
         pixels, if_standing = camera.project(points), transform(before_from_now, points)
         start, guess = (
             ((points + 0.5) / step - 0.5).astype(np.float32)
@@ -58,13 +60,16 @@ class SceneFlow:
             (if_standing - was) @ before_from_now[:3, :3] @ motion.wearer_from_camera[:3, :3].T
         )[:, :2]
         # A point that slipped onto the background lands much further away.
-        limit_m = _MAX_SPEED_M_S * (view.stamp_ns - before[0].stamp_ns) / 1e9
+        elapsed_s = (view.stamp_ns - before[0].stamp_ns) / 1e9
         good = (
-            (status.ravel() == 1)
+            known
+            & (status.ravel() == 1)
             & (residual.ravel() < _MAX_RESIDUAL_LEVELS)
-            & (np.hypot(*shifts.T) < limit_m)
+            & (np.hypot(*shifts.T) < _MAX_SPEED_M_S * elapsed_s)
         )
-        return _medians(np.where(good[:, None], shifts, np.nan).reshape(len(blobs), SAMPLES, 2))
+        return _medians(
+            np.where(good[:, None], shifts, np.nan).reshape(len(blobs), SAMPLES, 2)
+        ), elapsed_s
 
 
 def _medians(values: Array) -> Array:

@@ -1,0 +1,1 @@
+"""What the wearer is told: the hazards in their path, and whether that path has been seen."""

@@ -1,0 +1,99 @@
+"""The edges on the map that cross the corridor, named by the heights on both sides of them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import unit
+from sov_seg.hazards.alerts.corridor import SPACING_M, Corridor, groups, grown
+from sov_seg.hazards.alerts.sighting import Sighting
+from sov_seg.hazards.frame.relief import CELL_M
+from sov_seg.hazards.frame.terrain import MAX_RISER_M
+from sov_seg.hazards.mapping.cells import EDGE, MIN_STEP_M, THING
+from sov_seg.hazards.mapping.local_map import LocalMap
+from sov_seg.hazards.results import Kind
+
+# Distances from the edge, square to it, at which `name_edge` wants the heights.
+PROFILE_M = np.arange(-1.0, 1.35, 0.05)
+_PROFILE_LANES_M = np.array([-0.2, -0.1, 0, 0.1, 0.2])
+_BEHIND, _BEFORE, _FIRST, _LATER = (-1, -0.55), (-0.3, -0.1), (0.1, 0.26), (0.6, 1.3)
+# An edge is two cells thick, and anything shorter than a foot is noise.
+_MIN_SPOTS, _MIN_LENGTH_M = 8, 0.25
+_THICKNESS_M = 0.25
+# The foot of a wall is rounded by the matcher, and is no step.
+_FOOT_M = 0.2
+# More than a ramp rises from the first tread to the later ones, and less than a riser.
+_FURTHER_STEP_M = 0.11
+_MAX_FIRST_TREAD_M = 0.55
+
+
+def edges(corridor: Corridor, half_width_m: Array, local_map: LocalMap) -> Iterator[Sighting]:
+    """The nearest rise and the nearest fall."""
+    spots = corridor.spots
+    on_edge = spots["state"] == EDGE
+    if on_edge.sum() < _MIN_SPOTS:
+        return
+    on_edge &= ~grown((spots["state"] == THING) & (spots["low_m"] < MAX_RISER_M), _FOOT_M)
+    places_m, steps_m = corridor.places_m, spots["step_m"] @ corridor.axes
+    along_m, across_m = places_m.transpose(2, 0, 1)
+    # As met by someone who walks along the middle and strays sideways.
+    rise_m = steps_m[..., 0] * (0.5 + np.abs(across_m)) + steps_m[..., 1] * across_m
+    inside = (np.abs(across_m) <= half_width_m - CELL_M / 2) & (along_m > -CELL_M / 2)
+    for sign in (1, -1):
+        own = on_edge & (sign * rise_m > 0)
+        if not (own & inside).any():
+            continue
+        parts = groups(own, 0)
+        for part in dict.fromkeys(parts[own & inside].tolist()):
+            whole = parts == part
+            if whole.sum() < _MIN_SPOTS or np.ptp(places_m[whole], axis=0).max() < _MIN_LENGTH_M:
+                continue
+            near = whole & inside
+            near &= along_m < along_m[near].min() + _THICKNESS_M
+            onward = sign * unit(spots["step_m"][near].sum(axis=0))
+            middle_m = spots["place_m"][near].mean(axis=0)
+            if named := name_edge(_profile(local_map, middle_m, onward), sign):
+                nearest_m = _nearest_on_edge(spots["place_m"][near], middle_m, onward, corridor)
+                place_m = local_map.moment.stance.to_wearer(nearest_m)
+                kind, height_m = named
+                yield Sighting(kind, place_m, height_m, np.ptp(across_m[whole]) + SPACING_M)
+                break
+
+
+def _nearest_on_edge(places_m: Array, middle_m: Array, onward: Array, corridor: Corridor) -> Array:
+    """The edge runs through the middle of its cells."""
+    places_m = places_m - np.outer((places_m - middle_m) @ onward, onward)
+    return places_m[np.hypot(*(places_m - corridor.origin_m).T).argmin()]
+
+
+def _profile(local_map: LocalMap, middle_m: Array, onward: Array) -> Array:
+    """(PROFILE_M, lanes): heights in odom, or NaN."""
+    aside_m = _PROFILE_LANES_M[:, None] * (-onward[1], onward[0])
+    return local_map.at(middle_m + PROFILE_M[:, None, None] * onward + aside_m)["ground_m"]
+
+
+def name_edge(profile_m: Array, sign: int) -> tuple[Kind, float] | None:
+    """What an edge that goes up (1) or down (−1) is, and its signed height. None if it is no edge."""
+
+    def heights_m(stretch_m: tuple[float, float]) -> Array:
+        own = profile_m[(stretch_m[0] <= PROFILE_M) & (stretch_m[1] >= PROFILE_M)]
+        return np.sort(sign * own[np.isfinite(own)])
+
+    def quantile(sorted_m: Array, share: float) -> float:
+        return float(sorted_m[int(share * len(sorted_m))]) if len(sorted_m) else np.nan
+
+    level_m = quantile(heights_m(_BEFORE), 0.5)
+    first_m = quantile(heights_m(_FIRST), 0.5) - level_m
+    behind_m = level_m - quantile(heights_m(_BEHIND), 0.25)
+    later_m = heights_m(_LATER) - level_m
+    if first_m < MIN_STEP_M / 2:
+        return None
+    first_m = MIN_STEP_M if np.isnan(first_m) else first_m
+    goes_on = quantile(later_m, 0.7) > first_m + _FURTHER_STEP_M or behind_m > _FURTHER_STEP_M
+    comes_back = quantile(later_m, 0.5) < first_m / 3
+    if goes_on and first_m < _MAX_FIRST_TREAD_M and not comes_back:
+        return (Kind.stairs_up if sign > 0 else Kind.stairs_down), sign * first_m
+    if first_m > MAX_RISER_M or comes_back:
+        return (Kind.obstacle if sign > 0 else Kind.drop), sign * first_m
+    return (Kind.step_up if sign > 0 else Kind.step_down), sign * first_m

@@ -1,0 +1,68 @@
+"""The things on the map that stand in the corridor."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from sov_seg.core.arrays import Array
+from sov_seg.hazards.alerts.corridor import SPACING_M, Corridor, groups
+from sov_seg.hazards.alerts.sighting import Sighting
+from sov_seg.hazards.mapping.cells import THING
+from sov_seg.hazards.results import Kind
+from sov_seg.hazards.walking import Stance
+
+OVERHEAD_M = 1.0
+_SAME_THING_M = 0.3
+_NOISE_M = 0.04
+_FACE_DEPTH_M = 0.35
+# A wearer steers through a gap, and a matcher fattens each side of it by a few centimetres.
+_FATTENING_M, _FATTENING_RAD = 0.04, 0.025
+_STEERING_M, _STEERING_RAD = 0.15, 0.06
+_JAMB_DEPTH_M = 0.3
+
+
+def obstacles(
+    corridor: Corridor, half_width_m: Array, width_m: float, stance: Stance
+) -> Iterator[Sighting]:
+    """`half_width_m` is how far aside each spot counts, and `width_m` the gap that a wearer needs."""
+    spots = corridor.spots
+    things = spots["state"] == THING
+    if not things.any():
+        return
+    along_m, across_m = corridor.places_m.transpose(2, 0, 1)
+    in_the_way = things & (np.abs(across_m) <= half_width_m) & (along_m > 0)
+    in_the_way &= ~_leaves_a_gap(things, across_m, corridor.along_m, width_m)
+    if not in_the_way.any():
+        return
+    whole, parts = groups(things, _SAME_THING_M / 2), groups(in_the_way, _SAME_THING_M)
+    distances_m = np.hypot(along_m, across_m)
+    for part in np.unique(parts[in_the_way]):
+        own = parts == part
+        # Of what is equally near within the noise, what is most in the way gives a steady bearing.
+        front = own & (distances_m < distances_m[own].min() + _NOISE_M)
+        nearest = np.unravel_index(np.where(front, np.abs(across_m), np.inf).argmin(), own.shape)
+        near = along_m < along_m[nearest] + _FACE_DEPTH_M
+        face = spots[own & near]
+        # The lowest of many noisy values is too low.
+        low_m = float(np.sort(face["low_m"])[len(face) // 5])
+        overhead = low_m > OVERHEAD_M
+        yield Sighting(
+            Kind.overhead if overhead else Kind.obstacle,
+            stance.to_wearer(spots["place_m"][nearest]),
+            low_m if overhead else float(face["high_m"].max()),
+            float(np.ptp(across_m[(whole == whole[nearest]) & near])) + SPACING_M / 2,
+            int(spots["id"][nearest]),
+        )
+
+
+def _leaves_a_gap(things: Array, across_m: Array, along_m: Array, width_m: float) -> Array:
+    """(rows, 1): where things on both sides leave a way through, such as a door, about on course."""
+    rows = np.ones((2 * round(_JAMB_DEPTH_M / SPACING_M) + 1, 1), np.uint8)
+    left_m, right_m = (
+        cv2.erode(np.where(things & (aside_m >= 0), aside_m, 99).min(axis=1, keepdims=True), rows)
+        for aside_m in (across_m, -across_m)
+    )
+    wide_enough = left_m + right_m >= width_m - _FATTENING_M - _FATTENING_RAD * along_m
+    on_course = np.abs(left_m - right_m) / 2 <= _STEERING_M + _STEERING_RAD * along_m
+    return wide_enough & on_course
