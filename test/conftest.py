@@ -6,6 +6,7 @@ from scenes import SMALL_HEADSET
 
 from sov_seg.cli.convert import write_bag
 from sov_seg.model.file import Model
+from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.walk import Walk
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
@@ -51,6 +52,13 @@ def small_bag(small_walk, tmp_path_factory):
     folder = tmp_path_factory.mktemp("small_walk") / "bag"
     write_bag(small_walk.recording(2), folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def rgbd_frames():
+    """Four seconds from a small colour camera with aligned depth and an IMU."""
+    headset = Headset(width=320, height=180, focal_px=200, rgbd=True)
+    return list(Walk.down_a_street(903, 5, headset, fps=15).recording(4))
 
 
 def pytest_collection_modifyitems(items):

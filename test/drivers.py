@@ -1,10 +1,12 @@
 """Sensor messages as drivers send them, and bags of them as other tools write them."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
+from transforms3d.quaternions import mat2quat
 
 from sov_seg.recordings.serialising import serialise, typestore
 
@@ -56,3 +58,43 @@ def write_bag(path, messages, storage="mcap", compression=None):
                 links[topic], order + 1, typestore().cdr_to_ros1(data, kind) if ros1 else data
             )
     return path
+
+
+def delayed(message, delay_ns):
+    seconds, nanoseconds = divmod(
+        message.header.stamp.sec * 10**9 + message.header.stamp.nanosec + delay_ns, 10**9
+    )
+    return replace(
+        message,
+        header=replace(
+            message.header, stamp=replace(message.header.stamp, sec=seconds, nanosec=nanoseconds)
+        ),
+    )
+
+
+def make(kind, *values):
+    return typestore().types[kind.replace("/", "/msg/")](*values)
+
+
+def in_frame(message, frame_id):
+    return replace(message, header=replace(message.header, frame_id=frame_id))
+
+
+def static_tf(*links):
+    """Each link is (parent, child, `parent_from_child` as 4×4)."""
+    return "/tf_static", make(
+        "tf2_msgs/TFMessage",
+        [
+            make(
+                "geometry_msgs/TransformStamped",
+                make("std_msgs/Header", make("builtin_interfaces/Time", 0, 0), parent),
+                child,
+                make(
+                    "geometry_msgs/Transform",
+                    make("geometry_msgs/Vector3", *motion[:3, 3]),
+                    make("geometry_msgs/Quaternion", *np.roll(mat2quat(motion[:3, :3]), -1)),
+                ),
+            )
+            for parent, child, motion in links
+        ],
+    )

@@ -21,6 +21,7 @@ from sov_seg.doctor.streams import check_streams
 from sov_seg.recordings.opening import is_bag
 from sov_seg.ros.launcher.launch_file import Launch
 from sov_seg.ros.launcher.supervisor import require_ros
+from sov_seg.sensors.streams import TopicChoice
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -36,14 +37,6 @@ def declare(parser: ArgumentParser) -> None:
         type=within(1, 60),
         default=5.0,
         help="how long to listen (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--remap",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="FROM:=TO",
-        help="the live topics' names, such as left/image_raw:=/cam0/image_raw",
     )
     parser.add_argument(
         "--network",
@@ -68,12 +61,11 @@ def _examine(arguments: Namespace, config: Config) -> Iterator[Finding]:
         path = arguments.input or Path(folder) / "live_topics"
         if not arguments.input:
             require_ros()
-            if wrong := [remap for remap in arguments.remap if ":=" not in remap]:
-                raise InputError(f"{wrong[0]!r} is not a remap; write FROM:=TO")
             Launch.read({"network": str(arguments.network)}).adopt_environment()
             from sov_seg.ros.listening import listen
 
-            yield from listen(path, arguments.seconds, arguments.remap)
+            choice, arguments.remap = TopicChoice.parse(arguments.remap), []
+            yield from listen(path, arguments.seconds, choice, config)
         try:
             if is_bag(path):
                 yield from check_streams(path)

@@ -1,6 +1,7 @@
 """Chooses the subcommand, and turns errors into messages."""
 
 import argparse
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -41,6 +42,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             if argv[:1] == [name]:
                 module = import_module(f"sov_seg.cli.{name.replace('-', '_')}")
                 module.declare(command)
+        if argv[:1] not in (["launch"], ["private"]):
+            # Topics are named as for launch, and argparse takes no such words between options.
+            argv = [f"--remap={word}" if re.match(r"[\w/]+:=", word) else word for word in argv]
         arguments = parser.parse_args(argv)
         return module.execute(arguments) or 0
     except (InputError, OSError) as error:

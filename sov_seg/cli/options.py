@@ -1,5 +1,6 @@
 """Options that several subcommands share."""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -35,6 +36,15 @@ def add_input_options(parser: ArgumentParser) -> None:
         type=within(1, 1000),
         help="play a folder of images, or a video, as a sequence at this rate",
     )
+    parser.add_argument(
+        "--remap",
+        nargs="*",
+        action="extend",
+        default=[],
+        metavar="NAME:=TOPIC",
+        help="topics as the launch file names them, such as left_image:=/cam0/image, imu:=none or "
+        "camera:=realsense. They may stand anywhere, without --remap",
+    )
 
 
 def add_config_options(parser: ArgumentParser, model: bool = True) -> None:
@@ -69,7 +79,10 @@ def config_of(arguments: Namespace) -> Config:
 
 
 def recording_of(path: Path, arguments: Namespace, config: Config) -> Recording:
-    return open_recording(path, arguments.calibration, arguments.fps, config.stereo.layout)
+    recording = open_recording(path, arguments.calibration, arguments.fps, config, arguments.remap)
+    if recording.remark:
+        print(recording.remark, file=sys.stderr)
+    return recording
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

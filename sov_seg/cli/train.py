@@ -100,7 +100,8 @@ def execute(arguments: Namespace) -> None:
                 Path(path).absolute(),
                 calibration,
                 arguments.fps,
-                config.stereo.layout,
+                config,
+                arguments.remap,
             ),
             scene,
         )

@@ -19,6 +19,7 @@ _COEFFICIENTS = {
     "equidistant": (4,),
 }
 _BASELINES_M = (0.01, 1.0)
+_WIDEST_CM = 30  # of a rig that can be worn
 # Gives a camera without a second eye a scale in which to express depth as disparity.
 _NOMINAL_BASELINE_M = 0.12
 _GUESSED_FIELD_OF_VIEW_DEG = 70
@@ -158,7 +159,14 @@ class Camera:
     @property
     def offset_m(self) -> Array:
         """Where the camera sits in the rectified frame that P projects from."""
-        return -np.array([self.p[3] / self.p[0], self.p[7] / self.p[5], 0])
+        fx, _, cx, tx, _, fy, cy, ty, *_, tz = self.p
+        return -np.array([(tx - cx * tz) / fx, (ty - cy * tz) / fy, tz])
+
+    def placed(self, rectified_from_camera: Array) -> "Camera":
+        """With this pose as its R, and as the last column of its P."""
+        k = np.reshape(self.p, (3, 4))[:, :3]
+        p = np.column_stack([k, -k @ rectified_from_camera[:3, 3]])
+        return replace(self, r=numbers(rectified_from_camera[:3, :3]), p=numbers(p))
 
 
 @dataclass(frozen=True)
@@ -169,11 +177,12 @@ class Rig:
 
     def __post_init__(self) -> None:
         if not _BASELINES_M[0] <= self.baseline_m <= _BASELINES_M[1]:
-            remedy = (
-                "are the eyes swapped?"
-                if self.baseline_m < 0
-                else "Tx must be −fx × the baseline in metres"
-            )
+            remedy = "Tx must be −fx × the baseline in metres"
+            if self.baseline_m < 0:
+                remedy = "are the eyes swapped?"
+            elif self.baseline_m > _BASELINES_M[1]:
+                unit = "millimetres" if self.baseline_m > _WIDEST_CM else "centimetres or squares"
+                remedy = f"the likely cause is a T or a board measured in {unit}, not in metres"
             raise InputError(
                 f"the calibration gives a baseline of {self.baseline_m:.3g} m (from Tx in P), "
                 f"outside {_BASELINES_M[0]} to {_BASELINES_M[1]} m; {remedy}"

@@ -34,6 +34,8 @@ class Condition(Enum):
     OVERLOADED = ("overloaded", Level.DEGRADED)
     UNREGISTERED = ("camera unregistered", Level.OK)
     RECORDING_STOPPED = ("recording stopped", Level.OK)
+    DEPTH_OFFSET = ("depth offset", Level.OK)
+    DEPTH_UNUSED = ("depth unused", Level.OK)
     NO_IMU = ("no IMU", Level.OK)
     GREY = ("grey images", Level.OK)
     REALIGNED = ("eyes realigned", Level.OK)

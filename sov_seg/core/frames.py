@@ -8,6 +8,7 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.camera import Camera, Rig
+from sov_seg.core.conditions import Findings
 
 # Near infrared, and the intensities behind polarisers at 0° and 90°.
 BANDS = ("nir", "i0", "i90")
@@ -41,7 +42,7 @@ class ImuSamples:
 
 @dataclass(frozen=True)
 class DepthImage:
-    """From a depth camera that is parallel to the left camera, offset as its P says."""
+    """From a depth camera that is turned against the left one by its R, and offset as its P says."""
 
     depth_m: Array  # (H, W) float32; by REP 117 NaN is unknown, −inf too near and +inf too far
     camera: Camera
@@ -72,6 +73,8 @@ class Frame:
     imu: ImuSamples = field(default_factory=ImuSamples.of)  # since the previous frame
     depth: DepthImage | None = None
     context: Context = field(default_factory=Context)
+    upside_down: bool = False  # as TF says; the images are not turned
+    findings: Findings = field(default_factory=dict)  # of putting it together
 
 
 def to_grey(image: Array) -> Array:

@@ -11,7 +11,7 @@ from sov_seg.core.frames import ImuSamples
 from sov_seg.recordings.image_files import stereo_entries
 from sov_seg.recordings.recording import Recording, images_in, of_entries
 from sov_seg.sensors.calibration import Calibration
-from sov_seg.sensors.decoding import rectified_from_imu
+from sov_seg.sensors.imu_feed import rectified_from_imu
 
 
 def open_euroc(folder: Path, calibration: Calibration | None) -> Recording:
@@ -39,7 +39,7 @@ def _imu(path: Path, calibration: Calibration) -> ImuSamples:
         if any(map(str.strip, row)) and not row[0].startswith("#"):
             try:
                 gyro, acceleration = np.array(row[1:], float).reshape(2, 3) @ rotation.T
-                readings.append((int(row[0]), gyro, acceleration))
+                readings.append((int(row[0]) - calibration.imu_ahead_ns, gyro, acceleration))
             except ValueError as error:
                 raise InputError(
                     f"{path}, line {number}: expected a stamp in ns and six numbers"

@@ -67,6 +67,7 @@ class Recording:
     entries: Callable[[], Iterator[Entry]]
     # What had to be left out, filled while reading.
     problems: list[str] = field(default_factory=list)
+    remark: str = ""  # on what was taken, where there was a choice
     # What lies among the frames and is none, by name.
     skipped: Sequence[str] = ()
 

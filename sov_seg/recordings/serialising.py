@@ -12,7 +12,13 @@ from rosbags.typesys.store import Typestore
 from sov_seg.core.arrays import Array
 from sov_seg.core.camera import Camera
 from sov_seg.core.frames import Frame
-from sov_seg.sensors.decoding import CAMERA_FRAME, depth_in_metres, nanoseconds
+from sov_seg.sensors.decoding import (
+    CAMERA_FRAME,
+    DEPTH_FRAME,
+    UPSIDE_DOWN_FRAME,
+    depth_in_metres,
+    nanoseconds,
+)
 
 
 class Serialised(NamedTuple):
@@ -44,10 +50,10 @@ def serialise(frame: Frame) -> Iterator[Serialised]:
     eyes = {"left": (frame.rig.left, frame.left), "right": (frame.rig.right, frame.right)}
     if frame.depth:
         eyes = {"depth": (frame.depth.camera, _compact(frame.depth.depth_m)), **eyes}
+    eye_frame = UPSIDE_DOWN_FRAME if frame.upside_down else CAMERA_FRAME
     for role, (camera, pixels) in eyes.items():
         if camera is not None and pixels is not None:
-            frame_id = CAMERA_FRAME if role != "depth" else "sov_seg_depth_optical"
-            header = _header(frame.stamp_ns, frame_id)
+            header = _header(frame.stamp_ns, DEPTH_FRAME if role == "depth" else eye_frame)
             yield _serialised(f"{role}/camera_info", _camera_info(header, camera))
             yield _serialised(f"{role}/image_raw", _image(header, pixels))
 

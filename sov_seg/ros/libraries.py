@@ -12,3 +12,5 @@ def _choose(name: str) -> Any:
 message_filters = _choose("message_filters")
 bridge = _choose("cv_bridge").CvBridge()
 tf_transformations = _choose("tf_transformations")
+# A message type cannot be stood in for. Without it the live graph reads no TF.
+TFMessage = import_module("tf2_msgs.msg").TFMessage if find_spec("tf2_msgs") else None

@@ -1,170 +1,123 @@
 """Puts sensor messages together into frames. The stereo node and the bag reader share this."""
 
-import re
-from collections import Counter, deque
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from sov_seg.core.arrays import Array
 from sov_seg.core.camera import Camera, Rig
+from sov_seg.core.conditions import Condition
 from sov_seg.core.errors import InputError
-from sov_seg.core.frames import (
-    BANDS,
-    BandImage,
-    Context,
-    DepthImage,
-    Frame,
-    to_grey,
-)
-from sov_seg.sensors.calibration import Calibration
-from sov_seg.sensors.decoding import decode_camera, decode_depth, decode_image, stamp_ns
+from sov_seg.core.frames import DepthImage, Frame, to_grey
+from sov_seg.sensors.cameras import Cameras
+from sov_seg.sensors.decoding import DEPTH_FRAME, BitDepth, decode_depth, decode_image, stamp_ns
+from sov_seg.sensors.depth_clock import DepthClock
+from sov_seg.sensors.given import Given
 from sov_seg.sensors.layouts import split_eyes
-from sov_seg.sensors.pairing import TOLERANCE_NS, Pairer
-
-# A depth camera runs on its own trigger, up to half a frame from the stereo camera's.
-_DEPTH_TOLERANCE_NS = 17_000_000
-# After this many messages of the others, a silent stream is given up and frames go on without it.
-_PATIENCE = 12
-_REMEMBERED = 8
-_BAND_AGE_NS = 120_000_000
+from sov_seg.sensors.pairing import PairingLog
+from sov_seg.sensors.range_flow import Thumbnail
+from sov_seg.sensors.shots import Shot, Shots
+from sov_seg.sensors.streams import ROLES
+from sov_seg.sensors.transforms import StaticTransforms
 
 
-def is_rectified(topic: str) -> bool:
-    """`image_proc` sends `image_rect` beside the raw camera's CameraInfo."""
-    return bool(re.search(r"(?<![a-z])rect(ified)?(?![a-z])", topic))
-
-
-@dataclass(frozen=True)
-class Shot:
-    """The image messages of one frame by role, not yet decoded."""
-
-    stamp_ns: int
-    images: dict[str, Any]
-
-    @staticmethod
-    def of_pair(left: Any, right: Any) -> "Shot":
-        return Shot(stamp_ns(left), {"left": left, "right": right})
-
-
-@dataclass
 class Assembler:
-    """Roles are `left`, `right` and `depth`. The caller pairs the eyes."""
+    """`topics` are by stream. Roles are `left`, `right` and `depth`."""
 
-    topics: dict[str, str]  # of the images, by role
-    calibration: Calibration | None = None
-    layout: str = "separate"
-    _infos: dict[str, deque[Any]] = field(default_factory=dict)
-    _depths: deque[Any] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))
-    _missed: Counter[str] = field(default_factory=Counter)
-    _colour_and_depth: Pairer[Any] = field(
-        default_factory=lambda: Pairer(2, _REMEMBERED, _DEPTH_TOLERANCE_NS)
-    )
+    def __init__(
+        self, topics: Mapping[str, str], given: Given, transforms: StaticTransforms
+    ) -> None:
+        self._images = {role: topics[key] for role in ROLES if (key := f"{role}_image") in topics}
+        self._layout, self._bits = given.layout, BitDepth()
+        self._shown: tuple[dict[str, Any], Camera | None] = {}, None
+        self.cameras = Cameras(topics, given, transforms)
+        self.clock = DepthClock(round(given.depth_offset_s * 1e9))
+        self.shots = Shots(given.layout != "separate", self.clock)
+        self.log = PairingLog(self._images)
 
-    def add_info(self, role: str, message: Any) -> None:
-        self._infos.setdefault(role, deque(maxlen=_REMEMBERED)).append(message)
-
-    def add_image(self, role: str, message: Any, expected: set[str]) -> Shot | None:
-        """Any one image. It makes a frame only where the `expected` roles have no pair to offer."""
-        self._missed.update(expected)
-        self._missed[role] = 0
-        flowing = {other for other in expected if self._missed[other] <= _PATIENCE} | {role}
-        stamp = stamp_ns(message)
+    def add_image(self, role: str, message: Any, expected: Collection[str]) -> list[Shot]:
+        """The shots that this image completes. `expected` are the roles that are published."""
+        self.log.add(role, stamp_ns(message))
         if role == "depth":
-            self._depths.append(message)
-        # A replay or a converted bag has split the eyes already, whatever the rig file says.
-        if self.layout != "separate" and "left" in flowing and "right" not in expected:
-            return Shot.of_pair(message, message) if role == "left" else None
-        if role == "right" or {"left", "right"} <= flowing:
-            return None
-        if not {"left", "depth"} <= flowing:
-            return Shot(stamp, {role: message})
-        both = self._colour_and_depth.add(role == "depth", stamp, message)
-        return Shot(stamp_ns(both[0]), {"left": both[0], "depth": both[1]}) if both else None
-
-    def missing_calibration(self, shot: Shot) -> list[str]:
-        """The image topics whose CameraInfo has not come."""
-        needed = [role for role in shot.images if role == "depth" or not self.calibration]
-        return [self.topics.get(role, role) for role in needed if role not in self._infos]
+            self.clock.paired_already = message.header.frame_id == DEPTH_FRAME
+        shot = self.shots.add(role, message, expected)
+        if shot and {"left", "depth"} <= set(expected):
+            # A frame that does not decode is reported when its turn comes.
+            with suppress(InputError):
+                (self._show_depth if role == "depth" else self._show_picture)(shot)
+        return self.shots.take()
 
     def frame(self, shot: Shot) -> Frame:
-        if missing := self.missing_calibration(shot):
-            raise InputError(
-                f"there is no CameraInfo for {' and '.join(missing)}; give a calibration file"
-            )
-        depth = self._depth(shot)
-        if "left" not in shot.images:
-            assert depth is not None
-            camera = Camera.checked(depth.camera.width, depth.camera.height, depth.camera.k)
-            return Frame(
-                shot.stamp_ns,
-                Rig(camera),
-                np.zeros(depth.depth_m.shape, np.uint8),
-                depth=DepthImage(depth.depth_m, camera),
-            )
-        if shot.images["left"] is not shot.images.get("right"):
-            left = decode_image(shot.images["left"])
-            right = decode_image(shot.images["right"]) if "right" in shot.images else None
+        images, findings = shot.images, dict(shot.findings)
+        missing = self.cameras.uncalibrated(images)
+        if missing == ["depth"] and "right" in images:
+            images = {eye: images[eye] for eye in ("left", "right")}
+            findings[Condition.DEPTH_UNUSED] = self._no_info(missing)
+        elif missing:
+            raise InputError(self._no_info(missing))
+        if "left" in images:
+            eyes = self._eyes(images)
+            rig = self.cameras.rig(images, _size(eyes[0]))
+            depth = self._depth(images, rig.left) if "depth" in images else None
         else:
-            left, right = split_eyes(shot.images["left"], self.layout)
-        if self.calibration:
-            rig = self.calibration.rig((left.shape[1], left.shape[0]))
-            if right is None:
-                rig = Rig(rig.left, None, rig.left_from_imu)
-            if is_rectified(self.topics["left"]):
-                rig = Rig(rig.left.rectified(), rig.right and rig.right.rectified())
-        else:
-            rig = Rig(
-                self._camera("left", shot), None if right is None else self._camera("right", shot)
+            alone = self._depth(images, None)
+            rig = Rig(Camera.checked(alone.camera.width, alone.camera.height, alone.camera.k))
+            eyes, depth = (
+                [np.zeros(alone.depth_m.shape, np.uint8)],
+                DepthImage(alone.depth_m, rig.left),
             )
-        return Frame(shot.stamp_ns, rig, left, right, depth=depth)
-
-    def _camera(self, role: str, shot: Shot) -> Camera:
-        infos = self._infos[role]
-        info = next(
-            (info for info in reversed(infos) if stamp_ns(info) == shot.stamp_ns), infos[-1]
+        return Frame(
+            shot.stamp_ns,
+            rig,
+            eyes[0],
+            eyes[1] if eyes[1:] else None,
+            depth=depth,
+            upside_down=self.cameras.is_upside_down(next(iter(images.values()))),
+            findings=findings,
         )
-        return decode_camera(info, is_rectified(self.topics.get(role, "")))
 
-    def _depth(self, shot: Shot) -> DepthImage | None:
-        def gap_ns(message: Any) -> int:
-            return abs(stamp_ns(message) - shot.stamp_ns)
+    def _no_info(self, roles: list[str]) -> str:
+        topics = " and ".join(self._images.get(role, role) for role in roles)
+        remedy = (
+            "record it, or name it with depth_info:="
+            if roles == ["depth"]
+            else f"give a calibration file, or name it with {roles[0]}_info:="
+        )
+        return f"there is no CameraInfo for {topics}; {remedy}"
 
-        message = shot.images.get("depth") or min(self._depths, key=gap_ns, default=None)
-        if message is None or gap_ns(message) > _DEPTH_TOLERANCE_NS or "depth" not in self._infos:
-            return None
-        return DepthImage(decode_depth(message), self._camera("depth", shot))
+    def _eyes(self, images: dict[str, Any]) -> list[Array]:
+        if images["left"] is images.get("right"):
+            return self._bits.narrow(*split_eyes(images["left"], self._layout))
+        return self._bits.narrow(*(decode_image(images[eye]) for eye in ROLES[:2] if eye in images))
+
+    def _depth(self, images: dict[str, Any], left: Camera | None) -> DepthImage:
+        depth_m = decode_depth(images["depth"])
+        return DepthImage(depth_m, self.cameras.depth(images, _size(depth_m), left))
+
+    def _show_picture(self, shot: Shot) -> None:
+        images = shot.images
+        if self.clock.wants(False, shot.stamp_ns) and not self.cameras.uncalibrated(images):
+            shares_an_image = images["left"] is images.get("right")
+            left = self._eyes(images if shares_an_image else {"left": images["left"]})[0]
+            rig = self.cameras.rig(images, _size(left))
+            if _size(left) == (rig.left.width, rig.left.height):
+                self._shown = images, rig.left
+                self.clock.watch(
+                    False, Thumbnail.of_picture(shot.stamp_ns, to_grey(left), rig.pinhole)
+                )
+
+    def _show_depth(self, shot: Shot) -> None:
+        """Any picture serves, to say whose camera aligned depth has."""
+        picture, left = self._shown
+        images = picture | shot.images
+        if self.clock.wants(True, shot.stamp_ns) and not self.cameras.uncalibrated(images):
+            depth = self._depth(images, left)
+            camera = Rig(depth.camera).pinhole
+            if _size(depth.depth_m) == (camera.width, camera.height):
+                self.clock.watch(True, Thumbnail.of_depth(shot.stamp_ns, depth.depth_m, camera))
 
 
-class ContextBuffer:
-    """Holds the latest of the optional streams. They run at rates of their own."""
-
-    def __init__(self) -> None:
-        self._bands: dict[str, deque[Any]] = {band: deque(maxlen=64) for band in BANDS}
-        self._position: tuple[float, float] | None = None
-
-    def add(self, role: str, message: Any) -> None:
-        """`role` is a band, or `fix` for a NavSatFix."""
-        if role != "fix":
-            self._bands[role].append(message)
-        elif (
-            message.status.status >= 0 and np.isfinite([message.latitude, message.longitude]).all()
-        ):
-            self._position = message.latitude, message.longitude
-
-    def at(self, frame_ns: int) -> Context:
-        """Registration in time: of each band, the newest image that is not later than the frame."""
-        bands = {}
-        for band, messages in self._bands.items():
-            recent = [
-                message
-                for message in messages
-                if -TOLERANCE_NS <= frame_ns - stamp_ns(message) <= _BAND_AGE_NS
-            ]
-            if recent:
-                newest = max(recent, key=stamp_ns)
-                # An optional camera's bad image must not cost the frame.
-                with suppress(InputError):
-                    bands[band] = BandImage(stamp_ns(newest), to_grey(decode_image(newest)))
-        return Context(bands, self._position)
+def _size(image: Array) -> tuple[int, int]:
+    return image.shape[1], image.shape[0]

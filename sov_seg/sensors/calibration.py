@@ -20,6 +20,7 @@ _MODELS = {
     "equi": "equidistant",
     "none": "",
 }
+_MAX_TIMESHIFT_S = 60
 
 Size = tuple[int, int]
 
@@ -40,6 +41,12 @@ class Calibration:
         self._rigs: dict[Size, Rig] = {}
         # Refuses a bad file at once, and serves whatever does not depend on the size.
         self.any_rig = self.rig((640, 480))
+        chain: Any = self._files[0].get("cam0", {})
+        shift_s = chain.get("timeshift_cam_imu", 0)
+        if not (isinstance(shift_s, int | float) and abs(shift_s) < _MAX_TIMESHIFT_S):
+            raise InputError(f"{self._name}: timeshift_cam_imu is {shift_s!r}; it must be seconds")
+        # How far the IMU's stamps are ahead of the camera's.
+        self.imu_ahead_ns = round(shift_s * 1e9)
 
     def rig(self, size: Size) -> Rig:
         """`size` is the images' width and height."""
@@ -62,10 +69,9 @@ class Calibration:
             return _kalibr(first)
         if "T_BS" in first:
             return _euroc(self._files)
-        if "K1" in first or "M1" in first:
-            return _opencv(
-                {key: value for file in self._files for key, value in file.items()}, size
-            )
+        merged = {key: value for file in self._files for key, value in file.items()}
+        if merged.keys() & {"K1", "M1", "T"}:
+            return _opencv(merged, size)
         if (k := _bare_intrinsics(first)) is not None:
             return Rig(Camera.checked(*size, k))
         if "P0" in first or "P_rect_00" in first:
@@ -131,9 +137,12 @@ def _intrinsics_camera(block: dict[str, Any], coefficients: str) -> Camera:
 
 
 def _kalibr(chain: dict[str, Any]) -> Rig:
-    left, right = (_intrinsics_camera(chain[eye], "distortion_coeffs") for eye in ("cam0", "cam1"))
+    left = _intrinsics_camera(chain["cam0"], "distortion_coeffs")
     imu = chain["cam0"].get("T_cam_imu")
     mounting = None if imu is None else numbers(_matrix(imu).reshape(4, 4)[:3, :3])
+    if "cam1" not in chain:
+        return Rig(left, None, mounting)
+    right = _intrinsics_camera(chain["cam1"], "distortion_coeffs")
     return Rig.from_raw(left, right, _matrix(chain["cam1"]["T_cn_cnm1"]).reshape(4, 4), mounting)
 
 

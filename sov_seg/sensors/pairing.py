@@ -49,6 +49,11 @@ class PairingLog:
                 self._smallest_gap_ns = min(self._smallest_gap_ns, abs(other - stamp_ns))
 
     def explain(self) -> str:
+        if self.counts["depth"] and not self.counts["right"]:
+            counts = " and ".join(
+                f"{n} images on {self._topics[role]}" for role, n in self.counts.items()
+            )
+            return f"frames have stopped after {counts}; check the camera and its cable"
         eyes = [eye for eye in self._stamps if eye in self._topics]
         counts = " and ".join(f"{self.counts[eye]} images on {self._topics[eye]}" for eye in eyes)
         if self._smallest_gap_ns <= TOLERANCE_NS:

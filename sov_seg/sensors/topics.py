@@ -1,102 +1,225 @@
-"""Finds a rig's streams among a bag's topics, by type and by the words in their names."""
+"""Finds a rig's streams among the topics of a bag or of the live graph, by type and by name."""
 
 import re
-from dataclasses import dataclass
-from os.path import commonpath
+from collections.abc import Callable, Mapping
 
 from sov_seg.core.errors import InputError
 from sov_seg.core.frames import BANDS
+from sov_seg.sensors.streams import (
+    COMPRESSED,
+    FIX,
+    IMAGE,
+    IMU,
+    INFO,
+    NONE,
+    ROLES,
+    STREAMS,
+    TRANSFORMS,
+    TopicChoice,
+)
+from sov_seg.sensors.topic_names import (
+    folder,
+    has_word,
+    is_aligned,
+    is_rectified,
+    kinship,
+    place_of,
+    shared_namespace,
+)
 
-_IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _OUR_OUTPUT = re.compile(r"(^|/)sov_seg/(?!.*image_raw)")
-_WORDS = {"depth": "depth", "left": "left|cam0", "right": "right|cam1"}
+_NOT_FROM_A_LENS = "confidence|disparity|colou?ri[sz]ed|colormap|mask|preview|passthrough"
+_GYRO, _ACCEL = "gyro|gyroscope", "acc|accel|accelerometer"
 
 
-@dataclass(frozen=True)
-class BagTopics:
-    images: dict[str, str]  # role → topic
-    infos: dict[str, str]
-    imu: str | None
-    context: dict[str, str]  # band or `fix` → topic
+def find_topics(
+    types: Mapping[str, str],
+    choice: TopicChoice,
+    one_image: bool = False,
+    may_be_depth: Callable[[str], bool] = lambda _: True,
+) -> dict[str, str]:
+    """The topic of each stream that is there. `types` has each topic's type.
 
-
-def find_topics(types: dict[str, str], one_image: bool = False) -> BagTopics:
-    """`types` maps each topic that holds messages to its type. `one_image` holds both eyes."""
-    pictures = [topic for topic, kind in types.items() if kind in _IMAGES]
-    context = {
-        band: topic for band in BANDS for topic in pictures if band in re.split("[/_]", topic)
+    `one_image` holds both eyes. `may_be_depth` is asked of a topic whose name leaves that open.
+    """
+    named = {stream: _held(stream, topic, types) for stream, topic in choice.named.items()}
+    own = {topic: kind for topic, kind in types.items() if choice.includes(topic)}
+    pictures = [topic for topic, kind in types.items() if kind in (IMAGE, COMPRESSED)]
+    found = {
+        f"{band}_image": topic for band in BANDS for topic in pictures if has_word(topic, band)
     }
-    pictures = [
-        topic
-        for topic in pictures
-        if topic not in context.values() and not _OUR_OUTPUT.search(topic)
-    ]
-    fixes = [topic for topic, kind in types.items() if kind == "sensor_msgs/msg/NavSatFix"]
-    context |= {"fix": fixes[0]} if fixes else {}
-    images = {}
-    for role in _WORDS:
-        if found := [topic for topic in pictures if _role(topic, pictures) == role]:
-            images[role] = _only(role, _best_form(found))
-    unnamed = [topic for topic in pictures if _role(topic, pictures) is None]
-    if (one_image or "depth" in images) and "left" not in images and unnamed:
-        images["left"] = _only("camera", _best_form(unnamed))
-    if (
-        "depth" not in images
-        and not ({"left"} if one_image else {"left", "right"}) <= images.keys()
-    ):
+    infos = _of_kind(INFO, types)
+    lenses = _Lenses(
+        [topic for topic in pictures if topic in own and topic not in found.values()],
+        infos,
+        named,
+        one_image,
+        may_be_depth,
+    )
+    images = lenses.rig()
+    if "depth" not in images and not {"left", "left" if one_image else "right"} <= images.keys():
         held = ", ".join(f"{topic} ({kind.rpartition('/')[2]})" for topic, kind in types.items())
+        where = f", all of camera {choice.camera}" if choice.camera else ""
         raise InputError(
             f"it holds {held or 'no messages'}. Needed are two image topics with `left` and `right` "
-            "(or `cam0` and `cam1`) in their names, or one with `depth`; "
-            "for one image with both eyes, set stereo.layout"
+            f"(or `cam0` and `cam1`) in their names, or one with `depth`{where}. Name others with "
+            "left_image:=, right_image:= or depth_image:=; for one image with both eyes, "
+            "set stereo.layout"
         )
-    infos = [topic for topic, kind in types.items() if kind == "sensor_msgs/msg/CameraInfo"]
-    own_infos = {}
-    for role, image in images.items():
-        if found := [info for info in infos if _role(info, pictures) == _role(image, pictures)]:
-            own_infos[role] = max(
-                found, key=lambda info: len(commonpath([f"/{info}", f"/{image}"]))
-            )
-    if one_image:
-        own_infos |= {eye: info for info in infos if (eye := _role(info, []))}
-    imus = [topic for topic, kind in types.items() if kind == "sensor_msgs/msg/Imu"]
-    # A filter republishes its driver's readings, so `data` and `data_raw` are the same IMU.
-    filtered = [
-        topic
-        for topic in imus
-        if topic.removesuffix("_raw") == topic or topic.removesuffix("_raw") not in imus
-    ]
-    return BagTopics(images, own_infos, _only("IMU", filtered) if imus else None, context)
-
-
-def _role(topic: str, pictures: list[str]) -> str | None:
-    """The last word decides, and words in a namespace that all images share do not count."""
-    several = len(_best_form(pictures)) > 1
-    shared = (
-        commonpath([f"/{name}".rpartition("/")[0] or "/" for name in pictures]) if several else ""
-    )
-    own = f"/{topic.lstrip('/')}".removeprefix(shared).lower()
-    places = {
-        role: match.start() for role, words in _WORDS.items() for match in re.finditer(words, own)
+    found |= {f"{role}_image": topic for role, topic in images.items()}
+    found |= {
+        f"{role}_info": info
+        for role, image in images.items()
+        if (info := _info(image, infos, lenses.shared))
     }
-    return max(places, key=places.__getitem__, default=None)
+    if one_image:
+        found |= {
+            f"{eye}_info": info for info in infos if (eye := place_of(info, "").role) in ROLES[:2]
+        }
+    if not named.keys() & {"imu", "gyro", "accel"}:
+        found |= _imu(_of_kind(IMU, types), images.get("left") or images["depth"])
+    elif named.keys() & {"imu", "gyro", "accel"} not in ({"imu"}, {"gyro", "accel"}):
+        raise InputError("name either imu:=, or both gyro:= and accel:=")
+    if fixes := _of_kind(FIX, types):
+        found["gps"] = fixes[0]
+    if static := [topic for topic in _of_kind(TRANSFORMS, types) if "static" in topic]:
+        found["tf_static"] = static[0]
+    return {stream: topic for stream, topic in (found | named).items() if topic != NONE}
 
 
-def _best_form(topics: list[str]) -> list[str]:
-    """Of one camera's several forms, the uncompressed before the compressed, the raw first."""
-    topics = [topic for topic in topics if topic.rpartition("/")[0] not in topics]
-    return [
-        topic
-        for topic in topics
-        if topic.endswith("/image_raw")
-        or f"{topic.rpartition('/')[0]}/image_raw" not in topics
-        or "/image_" not in topic
+class _Lenses:
+    """The image topics by role."""
+
+    def __init__(
+        self,
+        topics: list[str],
+        infos: list[str],
+        named: dict[str, str],
+        one_image: bool,
+        may_be_depth: Callable[[str], bool],
+    ) -> None:
+        self._one_image = one_image
+        self._calibrated = {folder(info) for info in infos}
+        self._named = {role: named[key] for role in ROLES if (key := f"{role}_image") in named}
+        topics = [
+            topic
+            for topic in topics
+            if not (_OUR_OUTPUT.search(topic) or has_word(topic, _NOT_FROM_A_LENS))
+            and not _is_derived(topic, topics)
+        ]
+        self.shared = shared_namespace(topics)
+        self._by_role: dict[str, list[str]] = {}
+        for topic in topics:
+            role = place_of(topic, self.shared).role
+            # depthai-ros calls its depth `stereo`.
+            if not role and re.search(r"(^|/)stereo/image(_rect)?_raw", topic):
+                role = "depth" if not one_image and may_be_depth(topic) else ""
+            if topic not in named.values():
+                self._by_role.setdefault(role, []).append(topic)
+
+    def rig(self) -> dict[str, str]:
+        """Colour with depth before a pair of eyes, which on such cameras are grey or infrared."""
+        depth = self._named.get("depth") or self._best("depth", "depth_image")
+        left, right = self._named.get("left"), self._named.get("right")
+        has_depth = depth not in (None, NONE)
+        rgbd = has_depth and "colour" in self._by_role
+        if rgbd and not left and right in (None, NONE):
+            left = self._best("colour", "left_image", near=depth)
+        elif rgbd and "depth" not in self._named and (right or self._is_eye(left)):
+            depth = self._best("depth", "depth_image", aligned=False)
+            depth = None if (right or self._by_role.get("right")) else depth
+        left = left or self._best("left", "left_image")
+        if not right and self._is_eye(left):
+            right = self._best("right", "right_image", near=re.sub("left", "right", left or ""))
+        if not left and (has_depth or self._one_image):
+            left = self._best("", "left_image", near=depth) or self._best("colour", "left_image")
+        images = {"left": left, "right": right, "depth": depth}
+        return {role: topic for role, topic in images.items() if topic and topic != NONE}
+
+    def _is_eye(self, topic: str | None) -> bool:
+        return place_of(topic or "", self.shared).role == "left"
+
+    def _best(
+        self, role: str, stream: str, near: str | None = None, aligned: bool = True
+    ) -> str | None:
+        """The best form of one camera's stream. Several cameras are for the user to choose from."""
+        topics = self._by_role.get(role, [])
+        if near and topics:
+            closest = max(kinship(topic, near) for topic in topics)
+            topics = [topic for topic in topics if kinship(topic, near) == closest]
+        cameras = {
+            place_of(topic, self.shared).camera if role else folder(topic) for topic in topics
+        }
+        if len(cameras) > 1:
+            raise InputError(
+                f"several topics could be the {role or 'camera'} stream: {', '.join(topics)}; "
+                f"name one with {stream}:=TOPIC, or their camera with camera:=/NAMESPACE"
+            )
+
+        def demerits(topic: str) -> tuple[object, ...]:
+            return (
+                is_aligned(topic) != (aligned and "colour" in self._by_role),
+                has_word(topic, "to_infra[12]|to_depth"),
+                not is_rectified(topic),
+                folder(topic) not in self._calibrated,
+                has_word(topic, "gr[ae]y|mono"),
+                has_word(topic, "compressed|compresseddepth|theora|zstd"),
+                topic,
+            )
+
+        return min(topics, key=demerits, default=None)
+
+
+def _is_derived(topic: str, topics: list[str]) -> bool:
+    """A compressed copy of another topic, or what `image_proc` makes of a raw one beside it."""
+    raw = f"{folder(topic)}/image_raw"
+    return folder(topic) in topics or (topic != raw and raw in topics and "/image_" in topic)
+
+
+def _held(stream: str, topic: str, types: Mapping[str, str]) -> str:
+    """The topic as `types` spells it."""
+    if topic == NONE:
+        return NONE
+    kind = STREAMS[stream].kind
+    fitting = _of_kind(kind, types) + (_of_kind(COMPRESSED, types) if kind == IMAGE else [])
+    for ending in ("", "/compressedDepth" if stream == "depth_image" else "", "/compressed"):
+        for held in fitting:
+            if held.lstrip("/") == topic.lstrip("/") + ending:
+                return held
+    raise InputError(
+        f"{stream}:={topic} is not among its topics of type {kind.rpartition('/')[2]}: "
+        f"{', '.join(fitting) or 'it has none'}"
+    )
+
+
+def _of_kind(kind: str, types: Mapping[str, str]) -> list[str]:
+    return sorted(topic for topic in types if types[topic] == kind)
+
+
+def _info(image: str, infos: list[str], shared: str) -> str | None:
+    """The one beside the image, or else the nearest that is of the same role and alignment."""
+    base = re.sub(r"/(compressed|compressedDepth)$", "", image)
+    if (beside := f"{folder(base)}/camera_info") in infos:
+        return beside
+    alike = [
+        info
+        for info in infos
+        if place_of(info, shared).role == place_of(image, shared).role
+        and is_aligned(info) == is_aligned(image)
     ]
+    return max(alike, key=lambda info: kinship(info, image), default=None)
 
 
-def _only(role: str, topics: list[str]) -> str:
-    if len(topics) > 1:
-        raise InputError(
-            f"several topics could be the {role} stream: {', '.join(topics)}; keep one of them"
-        )
-    return topics[0]
+def _imu(topics: list[str], camera: str) -> dict[str, str]:
+    """The camera's own before any other, whole before halves, and filtered before raw."""
+    gyros = [topic for topic in topics if has_word(topic, _GYRO) and not has_word(topic, _ACCEL)]
+    accels = [topic for topic in topics if has_word(topic, _ACCEL) and not has_word(topic, _GYRO)]
+    options = [{"imu": topic} for topic in topics if topic not in gyros + accels]
+    for gyro in gyros if accels else ():
+        options.append({"gyro": gyro, "accel": max(accels, key=lambda a: kinship(a, gyro))})
+
+    def demerits(option: dict[str, str]) -> tuple[object, ...]:
+        topic = option.get("imu") or option["gyro"]
+        return -kinship(topic, camera), len(option), has_word(topic, "raw"), len(topic)
+
+    return min(options, key=demerits, default={})

@@ -1,13 +1,14 @@
 """Registers a depth camera's image to the left camera."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from sov_seg.compute.kernels import kernel
 from sov_seg.core.arrays import Array
-from sov_seg.core.camera import Pinhole, Rig
+from sov_seg.core.camera import IDENTITY, Pinhole, Rig
 from sov_seg.core.frames import DepthImage
 from sov_seg.core.geometry import rigid
 from sov_seg.stereo.rectification import rectify
@@ -22,8 +23,9 @@ def register_depth(
     """Disparity as the left camera would have measured it, NaN where nothing lands."""
     own = Rig(depth.camera).pinhole
     depth_m = np.where(depth.depth_m == -np.inf, np.float32(TOO_NEAR_M), depth.depth_m)
-    depth_m = rectify(depth_m, depth.camera, own, "depth", cv2.INTER_NEAREST)
-    left_from_depth = mounting @ rigid(np.eye(3), depth.camera.offset_m)
+    # R turns the points, not the image: turning changes how far ahead they are.
+    depth_m = rectify(depth_m, replace(depth.camera, r=IDENTITY), own, "depth", cv2.INTER_NEAREST)
+    left_from_depth = mounting @ rigid(np.reshape(depth.camera.r, (3, 3)), depth.camera.offset_m)
     disparity = np.full((left.height, left.width), np.nan, np.float32)
     _splat(
         depth_m,

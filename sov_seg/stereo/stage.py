@@ -34,11 +34,7 @@ class Stereo(Stage):
         self._parameters = parameters
         self._matcher = StereoMatcher(parameters.max_disparity)
         self._timeline = Timeline()
-        p = parameters
-        self._depth_mounting = mounted(
-            (p.depth_roll_deg, p.depth_pitch_deg, p.depth_yaw_deg),
-            (p.depth_forward_m, p.depth_left_m, p.depth_up_m),
-        )
+        self._depth_mounting = mounted(parameters.depth_rpy_deg, parameters.depth_place_m)
         self.reset()
 
     def reset(self) -> None:
@@ -71,7 +67,7 @@ class Stereo(Stage):
         if frame.depth and not frozen:
             disparity = self._with_depth_camera(frame.depth, camera, disparity, error_px)
 
-        findings = {}
+        findings = dict(frame.findings)
         if self._fault and by_eyes:
             findings[Condition.BAD_INPUT] = self._fault
         if left.ndim == 2 and not dark:
@@ -90,6 +86,8 @@ class Stereo(Stage):
         """`disparity` with what the depth camera adds. `error_px` is changed to suit."""
         if self.mode == "stereo" and not (depth.depth_m == -np.inf).any():
             return disparity
+        if (scale := self._parameters.depth_scale) != 1:
+            depth = DepthImage(depth.depth_m * np.float32(scale), depth.camera)
         reach_m = 1.01 * TOO_NEAR_M if self.mode == "stereo" else np.inf
         measured = register_depth(depth, camera, self._depth_mounting, reach_m)
         middle = ERROR_STEP // 2
@@ -136,7 +134,9 @@ class Stereo(Stage):
         if self.mode == "depth":
             cause = "the depth camera measures nothing"
         elif frame.right is None:
-            cause = "there is no right image"
+            cause = frame.findings.get(
+                Condition.DEPTH_OFFSET, "there is no right image, and no depth"
+            )
         elif self._fault:
             return {}
         else:

@@ -5,12 +5,13 @@ import cv2
 import numpy as np
 import pytest
 import yaml
-from drivers import messages_of, write_bag
+from drivers import delayed, messages_of, write_bag
 
-from sov_seg import InputError, open_recording
+from sov_seg import Config, InputError, open_recording
 from sov_seg.core.frames import BandImage, Context
 from sov_seg.recordings.serialising import typestore
-from sov_seg.sensors.topics import find_topics
+
+SIDE_BY_SIDE = Config.load(settings=["stereo.layout=side_by_side"])
 
 
 @pytest.fixture(scope="module")
@@ -27,18 +28,6 @@ def assert_same(recording, frames):
         np.testing.assert_array_equal((one.left, one.right), (other.left, other.right))
         np.testing.assert_array_equal(one.imu.gyro_rad_s, other.imu.gyro_rad_s)
         np.testing.assert_array_equal(one.depth.depth_m, other.depth.depth_m)
-
-
-def delayed(message, delay_ns):
-    seconds, nanoseconds = divmod(
-        message.header.stamp.sec * 10**9 + message.header.stamp.nanosec + delay_ns, 10**9
-    )
-    return replace(
-        message,
-        header=replace(
-            message.header, stamp=replace(message.header.stamp, sec=seconds, nanosec=nanoseconds)
-        ),
-    )
 
 
 @pytest.mark.parametrize(
@@ -191,51 +180,14 @@ def test_one_compressed_side_by_side_topic_with_a_calibration_file(sent, tmp_pat
     with pytest.raises(InputError, match=r"stereo\.layout"):
         open_recording(path, files)
     with pytest.raises(InputError, match="no CameraInfo"):
-        list(open_recording(path, layout="side_by_side"))
-    (got,) = open_recording(path, files, layout="side_by_side")
+        list(open_recording(path, config=SIDE_BY_SIDE))
+    (got,) = open_recording(path, files, config=SIDE_BY_SIDE)
     assert got.rig == frame.rig
     np.testing.assert_array_equal(got.right, frame.right)
 
 
-@pytest.mark.parametrize(
-    ("left", "right", "others"),
-    [
-        ("/cam0/image_raw", "/cam1/image_raw", []),
-        ("/zed/left_raw/image_raw_color", "/zed/right_raw/image_raw_color", []),
-        ("/bright_rig/camLeft", "/bright_rig/camRight", []),
-        ("/left_unit/left/image", "/left_unit/right/image", ["/rear/image"]),
-        (
-            "/left/image_raw",
-            "/right/image_raw",
-            [
-                "/left/image_raw/compressed",
-                "/left/image_rect",
-                "/sov_seg/left/image_rect",
-                "/sov_seg/fused/depth",
-            ],
-        ),
-    ],
-)
-def test_the_eyes_are_told_apart_whatever_surrounds_their_names(left, right, others):
-    assert find_topics(dict.fromkeys([*others, right, left], "sensor_msgs/msg/Image")).images == {
-        "left": left,
-        "right": right,
-    }
-
-
-def test_ambiguous_topics_are_listed():
-    with pytest.raises(InputError, match="/front/left/image, /rear/left/image"):
-        find_topics(
-            {
-                f"/{rig}/{eye}/image": "sensor_msgs/msg/Image"
-                for rig in ("front", "rear")
-                for eye in ("left", "right")
-            }
-        )
-
-
 def test_other_tools_bags_say_what_they_hold(data):
-    for path in (data / "bags").iterdir():
+    for path in set((data / "bags").iterdir()) - {data / "bags/realsense_sdk.bag"}:
         with pytest.raises(InputError, match=r"it holds /.*Needed are"):
             open_recording(path)
 
@@ -249,4 +201,4 @@ def test_a_file_that_is_no_bag_is_refused(tmp_path):
 
 def test_eyes_that_are_split_already_are_not_split_again(sent, tmp_path):
     path = write_bag(tmp_path / "bag", messages_of(sent[:2]))
-    assert_same(open_recording(path, layout="side_by_side"), sent[:2])
+    assert_same(open_recording(path, config=SIDE_BY_SIDE), sent[:2])

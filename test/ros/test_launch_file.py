@@ -12,6 +12,7 @@ from sov_seg.config import STAGES, Config
 from sov_seg.core.errors import InputError
 from sov_seg.core.files import share_folder
 from sov_seg.ros.launcher.launch_file import LAUNCH_FILE, Launch, declared_arguments
+from sov_seg.sensors.streams import STREAMS
 
 
 def processes(**given):
@@ -39,6 +40,20 @@ def test_topics_are_remapped_inside_the_namespace():
     assert {"__ns:=/head", "left/image_raw:=/cam0/image"} <= set(
         processes(namespace="head", left_image="/cam0/image")["stereo"].arguments
     )
+
+
+def test_with_a_bag_the_topic_arguments_choose_from_the_bag():
+    nodes = processes(bag="walk", camera="oak", left_image="/oak/left/image_raw")
+    chosen = nodes["replay"].parameters["topics"].split()
+    assert {"camera:=oak", "left_image:=/oak/left/image_raw"} < set(chosen)
+    assert nodes["stereo"].arguments == processes()["stereo"].arguments
+    assert nodes["stereo"].parameters["camera"] == ""
+
+
+def test_the_launch_file_names_every_stream_with_the_graphs_own_topic():
+    defaults = {name: default for name, (default, _) in declared_arguments().items()}
+    for name in STREAMS.keys() - {"tf_static"}:
+        assert defaults[name] == STREAMS[name].topic
 
 
 def test_the_users_own_dds_profile_is_kept_only_on_the_network(monkeypatch):

@@ -36,19 +36,16 @@ def test_quaternions_are_x_y_z_w():
     assert (q.x, q.y, q.z * q.w) == pytest.approx((0, 0, 0.5))
 
 
-@pytest.mark.parametrize(("slop_s", "offset_ns"), [(0, 0), (0.005, 2_000_000)])
-def test_the_second_lap_pairs_as_well_as_the_first_despite_leftovers(slop_s, offset_ns):
+def test_the_second_lap_pairs_as_well_as_the_first_despite_leftovers():
     pairs = []
     synchroniser = Synchroniser(
-        2, lambda left, right: pairs.append(stamp_ns(right) - stamp_ns(left)), slop_s, waiting=4
+        2, lambda left, right: pairs.append(stamp_ns(right) - stamp_ns(left)), waiting=4
     )
     for lap in range(2):
         for index in range(1, 31):
             for eye in (0, 1) if lap or index <= 20 else (0,):
-                synchroniser.add(
-                    eye, Image(header=header(index * 33_000_000 + eye * offset_ns, ""))
-                )
-    assert pairs == [offset_ns] * 50
+                synchroniser.add(eye, Image(header=header(index * 33_000_000, "")))
+    assert pairs == [0] * 50
 
 
 def test_the_transforms_put_the_wearer_under_the_camera():

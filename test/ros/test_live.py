@@ -230,6 +230,46 @@ def test_the_example_belt_gives_cues_and_alarms_when_the_heartbeat_stops(graph, 
         belt.communicate()
 
 
+def test_a_named_camera_is_found_recorded_and_examined(rgbd_frames, tmp_path):
+    """As realsense2_camera publishes: the IMU in halves, and here the depth after its picture."""
+    names = {
+        "left": ["color"],
+        "depth": ["aligned_depth_to_color"],
+        "imu": ["gyro/sample", "accel/sample"],
+    }
+    batches = []
+    for lap, frame in itertools.product(range(3), rgbd_frames):
+        later_ns = lap * 10 * 10**9
+        imu = replace(frame.imu, stamps_ns=frame.imu.stamps_ns + later_ns)
+        messages = serialise(replace(frame, stamp_ns=frame.stamp_ns + later_ns, imu=imu))
+        batches.append(
+            [
+                message._replace(topic=f"/camera/camera/{name}" + f"/{rest}" * (role != "imu"))
+                for message in sorted(messages, key=lambda own: "depth" in own.topic)
+                for role, rest in [message.topic.split("/")]
+                for name in names[role]
+            ]
+        )
+    arguments = {"camera": "realsense", "composed": "true", "labelling": "false"}
+    with connected(**arguments, record="true", record_folder=tmp_path) as graph:
+        graph.wait_until_ready()
+        graph.wait(lambda: "start its driver" in graph.status.get("no frames", ""))
+        command = [SOV_SEG, "doctor", "camera:=realsense", "--seconds", "2"]
+        doctor = subprocess.Popen(command, env=graph.environment, stdout=subprocess.PIPE, text=True)
+        whole = 0
+        for batch in itertools.cycle(batches):
+            graph.send(batch)
+            time.sleep(0.066)
+            whole += graph.status["level"] < 2 and "IMU" not in graph.status["message"]
+            if doctor.poll() is not None:
+                break
+    assert whole > 5
+    report = doctor.communicate()[0]
+    assert "/camera/camera/gyro/sample: published" in report and "depth from depth" in report
+    recorded = list(open_recording(min(tmp_path.iterdir())))
+    assert sum(bool(frame.depth and len(frame.imu)) for frame in recorded) > 10
+
+
 def test_a_best_effort_compressed_driver_is_followed_and_recorded(small_walk, tmp_path):
     frame = replace(small_walk, with_imu=False, with_depth=False).frame(0)
 

@@ -7,6 +7,7 @@ import yaml
 
 from sov_seg.core.camera import Rig
 from sov_seg.core.errors import InputError
+from sov_seg.core.files import read_yaml
 from sov_seg.core.geometry import inverse, rigid, rotation_matrix
 from sov_seg.sensors.calibration import Calibration
 
@@ -121,6 +122,22 @@ def test_any_damage_gives_a_rig_or_a_message_that_names_the_file(tmp_path):
                 assert files[0].name in str(error)
                 refused += 1
     assert refused > 100
+
+
+def test_opencvs_two_files_in_either_order_and_a_t_in_millimetres(tmp_path):
+    (whole,) = written(tmp_path, np.random.default_rng(0))["opencv"]
+    content, files = read_yaml(whole), [tmp_path / "extrinsics.yml", tmp_path / "intrinsics.yml"]
+    extrinsics = {key: content.pop(key) for key in ("R", "T")}
+    for file, part in zip(files, (extrinsics, content), strict=True):
+        file.write_text(yaml.safe_dump(part))
+    assert (
+        Calibration(files).any_rig
+        == Calibration(files[::-1]).any_rig
+        == Calibration([whole]).any_rig
+    )
+    files[0].write_text(yaml.safe_dump(extrinsics | {"T": [-120, 0, 0]}))
+    with pytest.raises(InputError, match=r"120 m.*millimetres"):
+        Calibration(files)
 
 
 def test_real_files(data):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import takewhile
 from types import SimpleNamespace
 
 import cv2
@@ -9,8 +10,8 @@ from scenes import texture
 
 from sov_seg.core.camera import Rig
 from sov_seg.core.errors import InputError
-from sov_seg.sensors.assembly import ContextBuffer
-from sov_seg.sensors.decoding import decode_camera, decode_depth, decode_image
+from sov_seg.sensors.context import ContextBuffer
+from sov_seg.sensors.decoding import BitDepth, decode_camera, decode_depth, decode_image, raw_pixels
 from sov_seg.sensors.layouts import split_eyes
 from sov_seg.sensors.pairing import Pairer
 
@@ -54,21 +55,25 @@ def yuv(encoding):
         *map(bayer, ("rggb", "bggr", "gbrg", "grbg")),
         *map(yuv, ("yuv422", "yuv422_yuy2", "uyvy", "yuyv")),
         compressed(BGR, ".png"),
+        compressed(BGR.astype(np.uint16) * 16, ".png"),
+        compressed(raw_pixels(bayer("grbg")), ".png", "bayer_grbg8; png compressed "),
+        SimpleNamespace(**vars(image(BGR, "bgr8", padding=2)) | {"step": 0}),
         compressed(BGR, ".jpg"),
     ],
     ids=lambda message: getattr(message, "encoding", "compressed"),
 )
 def test_every_encoding_gives_the_same_picture(message):
-    assert cv2.absdiff(decode_image(message), BGR).mean() < 1.5
+    assert cv2.absdiff(*BitDepth().narrow(decode_image(message), BGR)).mean() < 1.5
 
 
 def test_any_padding_and_byte_order_gives_the_same_grey():
-    rng = np.random.default_rng(0)
+    rng, bits = np.random.default_rng(0), BitDepth()
+    bits.narrow(np.uint16([65535]))
     for _ in range(60):
         grey, wide = GREY[: rng.integers(1, 64), : rng.integers(1, 99)], rng.random() < 0.5
         pixels = grey.astype(np.uint16) * 257 if wide else grey
         message = image(pixels, "mono16" if wide else "mono8", rng.integers(8), rng.random() < 0.5)
-        np.testing.assert_array_equal(decode_image(message), grey)
+        np.testing.assert_array_equal(*bits.narrow(decode_image(message), grey))
 
 
 @pytest.mark.parametrize(
@@ -83,6 +88,43 @@ def test_any_padding_and_byte_order_gives_the_same_grey():
 def test_a_broken_image_is_named(message, cause):
     with pytest.raises(InputError, match=cause):
         decode_image(message)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+def test_mono16_of_any_depth_gives_the_same_grey_also_when_the_light_then_fails(bits):
+    camera = BitDepth()
+    for grey in (GREY, GREY // 20):
+        message = image(grey.astype(np.uint16) << (bits - 8), "mono16")
+        np.testing.assert_array_equal(*camera.narrow(decode_image(message), grey))
+
+
+def rvl(depth_mm):
+    """As Wilson's paper describes it, one number at a time."""
+    numbers, previous, rest = [], 0, depth_mm.ravel().tolist()
+    while rest:
+        zeros = len(list(takewhile(lambda value: not value, rest)))
+        values = list(takewhile(bool, rest[zeros:]))
+        numbers += [zeros, len(values)]
+        for value in values:
+            numbers.append(2 * abs(value - previous) - (value < previous))
+            previous = value
+        rest = rest[zeros + len(values) :]
+    digits = ""
+    for number in numbers:
+        *first, last = reversed(f"{number:o}")
+        digits += "".join(f"{int(digit) + 8:x}" for digit in first) + last
+    words = [int(digits[k : k + 8].ljust(8, "0"), 16) for k in range(0, len(digits), 8)]
+    return bytes(12) + np.array([*depth_mm.shape[::-1], *words], "<u4").tobytes()
+
+
+@pytest.mark.parametrize("holes", [0, 0.3, 1])
+def test_rvl_depth_is_the_same_depth_and_is_refused_when_cut(holes):
+    rng = np.random.default_rng(0)
+    depth_mm = rng.integers(1, 65535, (20, 30), np.uint16) * (rng.random((20, 30)) >= holes)
+    message = SimpleNamespace(format="16UC1; compressedDepth rvl", data=rvl(depth_mm))
+    np.testing.assert_array_equal(decode_depth(message), decode_depth(image(depth_mm, "16UC1")))
+    with pytest.raises(InputError, match="does not decode"):
+        decode_depth(SimpleNamespace(format=message.format, data=message.data[:-8]))
 
 
 def test_both_eyes_in_one_frame_are_split():

@@ -25,7 +25,7 @@ _ATTRIBUTES = {
     "include": {"file", "unless"},
     "log": {"message"},
     "remap": {"from", "to"},
-    "group": {"if", "unless"},
+    "group": {"if", "unless", "scoped"},
     "node": {
         "pkg",
         "exec",

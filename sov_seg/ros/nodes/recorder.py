@@ -4,27 +4,20 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
-from sensor_msgs.msg import CameraInfo, Image, Imu, NavSatFix
+from sensor_msgs.msg import CompressedImage
 
 from sov_seg.core.conditions import Condition
 from sov_seg.core.disk import require_room
-from sov_seg.core.frames import BANDS
 from sov_seg.recordings.bag_writer import BagWriter
 from sov_seg.recordings.serialising import Serialised
-from sov_seg.ros.runtime.inputs import SensorInput
 from sov_seg.ros.runtime.node import Worker
 from sov_seg.ros.runtime.parameters import OutputParameters
-from sov_seg.sensors.assembly import is_rectified
+from sov_seg.ros.runtime.sensors import Sensors
+from sov_seg.sensors.streams import COMPRESSED, STREAMS
+from sov_seg.sensors.topic_names import is_rectified
 
-SENSORS = {
-    **{f"{role}/camera_info": CameraInfo for role in ("left", "right", "depth")},
-    **{f"{role}/image_raw": Image for role in ("depth", *BANDS, "left", "right")},
-    "imu/data": Imu,
-    "gps/fix": NavSatFix,
-}
 _SECURE_EVERY_S = 2.0
 
 
@@ -47,20 +40,14 @@ class Recorder(Worker):
         self._disk = self._open.enter_context(ThreadPoolExecutor(1))
         self._securing: Future[None] = self._disk.submit(self._bag.secure)
         self._secured_s = time.monotonic()
-        self.sensors = {
-            topic: SensorInput(
-                self, topic, kind, partial(self._take, topic), 1000 if kind is Imu else 30, raw=True
-            )
-            for topic, kind in SENSORS.items()
-        }
+        self.sensors = Sensors(self, STREAMS, self._take, depth=30, raw=True)
         self.values["bag"] = folder
 
     def work(self) -> bool:
         if self._stopped:
             self.report({Condition.RECORDING_STOPPED: self._stopped})
             return False
-        for sensor in self.sensors.values():
-            sensor.follow()
+        self.sensors.follow()
         if self._securing.done() and time.monotonic() - self._secured_s > _SECURE_EVERY_S:
             if error := self._securing.exception():
                 self._stop_recording(error)
@@ -73,14 +60,16 @@ class Recorder(Worker):
         self.inbox.deliver(0)
         self._open.close()
 
-    def _take(self, topic: str, data: bytes) -> None:
+    def _take(self, stream: str, data: bytes) -> None:
         if self._stopped:
             return
-        sensor = self.sensors[topic]
+        sensor, topic = self.sensors.inputs[stream], STREAMS[stream].topic.lstrip("/")
         # The name says whether an image is already rectified, and a reader goes by that.
         name = topic.replace("_raw", "_rect") if is_rectified(sensor.name) else topic
-        name += sensor.topic.removeprefix(sensor.name)
-        message = Serialised(name, f"sensor_msgs/msg/{sensor.kind.__name__}", time.time_ns(), data)
+        kind = STREAMS[stream].kind
+        if sensor.kind is CompressedImage:
+            name, kind = name + sensor.topic.removeprefix(sensor.name), COMPRESSED
+        message = Serialised(name, kind, time.time_ns(), data)
         try:
             require_room(self._folder, len(data))
             self._bag.write_message(message)

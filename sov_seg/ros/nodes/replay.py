@@ -18,6 +18,7 @@ from sov_seg.ros.runtime.health import LABELLED_TOPIC, STATUS_TOPIC, findings_of
 from sov_seg.ros.runtime.node import QUEUE, Worker
 from sov_seg.ros.runtime.parameters import ReplayParameters
 from sov_seg.sensors.decoding import nanoseconds
+from sov_seg.sensors.streams import STREAMS
 
 # Discovery takes a moment to match the far ends of what is already announced.
 _SETTLE_S = 0.5
@@ -31,9 +32,14 @@ class Replay(Worker):
 
     def setup(self) -> None:
         options = self.options
+        # The launch file passes on every topic argument, also those left at their defaults.
+        defaults = {f"{name}:={stream.topic}" for name, stream in STREAMS.items()} | {"camera:="}
+        topics = [word for word in options.topics.split() if word not in defaults]
         self._recording = open_recording(
-            options.bag, options.calibration_files, options.fps or None, self.config.stereo.layout
+            options.bag, options.calibration_files, options.fps or None, self.config, topics
         )
+        if self._recording.remark:
+            self.node.get_logger().info(self._recording.remark)
         self._publishers: dict[str, Any] = {}
         self._status_now: Any = None
         self._labelled_ns: int | None = None

@@ -15,7 +15,7 @@ from sov_seg.ros.runtime.health import LABELLED_TOPIC, frame_report
 from sov_seg.ros.runtime.inputs import SensorInput
 from sov_seg.ros.runtime.node import QUEUE
 from sov_seg.ros.runtime.stage_node import StageNode
-from sov_seg.sensors.assembly import ContextBuffer
+from sov_seg.sensors.context import ContextBuffer
 from sov_seg.sensors.decoding import CAMERA_FRAME
 from sov_seg.smoothing.stage import Smoothing
 

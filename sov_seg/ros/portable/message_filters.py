@@ -1,4 +1,4 @@
-"""`SimpleFilter` and `ApproximateTimeSynchronizer`, named as upstream names them."""
+"""`SimpleFilter` and `TimeSynchronizer`, named as upstream names them."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -20,10 +20,10 @@ class SimpleFilter:
             callback(*messages)
 
 
-class ApproximateTimeSynchronizer(SimpleFilter):
-    def __init__(self, filters: Sequence[SimpleFilter], queue_size: int, slop: float) -> None:
+class TimeSynchronizer(SimpleFilter):
+    def __init__(self, filters: Sequence[SimpleFilter], queue_size: int) -> None:
         super().__init__()
-        self._pairer: Pairer[Any] = Pairer(len(filters), queue_size, round(slop * 1e9))
+        self._pairer: Pairer[Any] = Pairer(len(filters), queue_size, 0)
         self.queues = self._pairer.queues
         for stream, source in enumerate(filters):
             source.registerCallback(partial(self._add, stream))
@@ -31,8 +31,3 @@ class ApproximateTimeSynchronizer(SimpleFilter):
     def _add(self, stream: int, message: Any) -> None:
         if messages := self._pairer.add(stream, stamp_ns(message), message):
             self.signalMessage(*messages)
-
-
-class TimeSynchronizer(ApproximateTimeSynchronizer):
-    def __init__(self, filters: Sequence[SimpleFilter], queue_size: int) -> None:
-        super().__init__(filters, queue_size, 0)

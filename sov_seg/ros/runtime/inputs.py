@@ -1,14 +1,15 @@
 """Subscriptions: to other stages' channels, and to drivers with whatever QoS they offer."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
-from sov_seg.ros.libraries import message_filters
+from sov_seg.ros.libraries import TFMessage, message_filters
 from sov_seg.ros.messages.channels import Channel
 from sov_seg.ros.runtime.node import Worker
 from sov_seg.sensors.decoding import stamp_ns
@@ -19,23 +20,17 @@ _LOOK_AGAIN_S = 0.25
 
 
 class Synchroniser:
-    """Calls back with one message of each stream, once their stamps agree within `slop_s`."""
+    """Calls back with one message of each stream, once their stamps agree."""
 
     def __init__(
         self,
         streams: int,
         callback: Callable[..., None],
-        slop_s: float = 0,
         waiting: int = _WAITING,
     ) -> None:
         self._sources = [message_filters.SimpleFilter() for _ in range(streams)]
         self._latest_ns = [0] * streams
-        if slop_s:
-            self._filter = message_filters.ApproximateTimeSynchronizer(
-                self._sources, waiting, slop_s
-            )
-        else:
-            self._filter = message_filters.TimeSynchronizer(self._sources, waiting)
+        self._filter = message_filters.TimeSynchronizer(self._sources, waiting)
         self._filter.registerCallback(callback)
 
     def add(self, stream: int, message: Any) -> None:
@@ -101,15 +96,20 @@ class SensorInput:
         raw: bool = False,
     ) -> None:
         self._worker, self._callback, self._depth, self._raw = worker, callback, depth, raw
-        self.name: str = worker.node.resolve_topic_name(topic)
-        self._forms = {self.name: kind}
-        if kind is Image:
-            self._forms[f"{self.name}/compressed{'Depth' if 'depth' in topic else ''}"] = (
-                CompressedImage
-            )
-        self.topic, self.kind, self.best_effort, self.published = self.name, kind, False, False
-        self._subscription = self._subscribe()
-        self._looked_s = 0.0
+        self._plain, self._is_depth = kind, "depth" in topic
+        self._subscription: Any = None
+        self._forms: dict[str, type] = {}
+        self.aim(worker.node.resolve_topic_name(topic))
+
+    def aim(self, name: str, *fallbacks: str) -> None:
+        """From now on, follows the first of these topics that is published."""
+        name = re.sub(r"/compressed(Depth)?$", "", name)
+        forms = dict.fromkeys((name, *fallbacks), self._plain)
+        if self._plain is Image:
+            forms[f"{name}/compressed{'Depth' if self._is_depth else ''}"] = CompressedImage
+        if forms != self._forms:
+            self.name, self._forms, self.published, self._looked_s = name, forms, False, 0.0
+            self._subscribe(name, self._plain, False)
 
     def follow(self, at_once: bool = False) -> None:
         if time.monotonic() - self._looked_s < _LOOK_AGAIN_S and not at_once:
@@ -123,21 +123,26 @@ class SensorInput:
                     for info in publishers
                 )
                 if (topic, best_effort) != (self.topic, self.best_effort):
-                    self._worker.inbox.unsubscribe(self._subscription)
-                    self.topic, self.kind, self.best_effort = topic, kind, best_effort
-                    self._subscription = self._subscribe()
+                    self._subscribe(topic, kind, best_effort)
                 return
 
-    def _subscribe(self) -> Any:
+    def _subscribe(self, topic: str, kind: type, best_effort: bool) -> None:
+        if self._subscription:
+            self._worker.inbox.unsubscribe(self._subscription)
+        self.topic: str = topic
+        self.kind: type = kind
+        self.best_effort: bool = best_effort
         reliability = (
             ReliabilityPolicy.BEST_EFFORT if self.best_effort else ReliabilityPolicy.RELIABLE
         )
         qos = QoSProfile(depth=self._depth, reliability=reliability)
-        return self._worker.inbox.subscribe(
+        if kind is TFMessage:
+            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        self._subscription = self._worker.inbox.subscribe(
             self.kind,
             self.topic,
             self._callback,
             qos,
             self._raw,
-            wakes=self._forms[self.name] is Image,
+            wakes=self._plain is Image,
         )

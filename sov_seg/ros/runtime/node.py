@@ -26,6 +26,8 @@ from sov_seg.ros.runtime.entry import REFUSED
 from sov_seg.ros.runtime.health import HEARTBEAT_S, NODE_STATUS_TOPIC, status_message
 from sov_seg.ros.runtime.inbox import Inbox
 from sov_seg.ros.runtime.parameters import NodeParameters
+from sov_seg.sensors.calibration import Calibration
+from sov_seg.sensors.given import Given
 
 if TYPE_CHECKING:
     from sov_seg.model.file import Model
@@ -120,6 +122,11 @@ class Worker:
         from sov_seg.model.file import Model
 
         return Model.load(self.config.classifier.model)
+
+    @cached_property
+    def given(self) -> Given:
+        files = self.options.calibration_files
+        return Given.of(Calibration(files) if files else None, self.config)
 
     def yield_the_cores(self) -> None:
         """When they are short, this node gives way to the stages that warnings rest on."""

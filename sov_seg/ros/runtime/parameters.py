@@ -17,6 +17,7 @@ class NodeParameters(Parameters):
     calibration: str = parameter(
         "", "One calibration file, or `left,right`, in place of CameraInfo."
     )
+    camera: str = parameter("", "realsense, oak, zed, orbbec or a namespace: whose topics to find.")
 
     @property
     def calibration_files(self) -> list[Path]:
@@ -34,10 +35,11 @@ class ReplayParameters(NodeParameters):
         "",
         (0, 100),
     )
+    topics: str = parameter("", "The bag's topics to take, as `left_image:=/cam0/image imu:=none`.")
     loop: bool = parameter(False, "Start again at the end.")
     fps: float = parameter(
         0.0,
-        "Take a plain folder as a sequence at this rate. 0 takes it as stills.",
+        "Take a folder as a sequence at this rate. 0 leaves it as it is.",
         "Hz",
         (0, 1000),
     )

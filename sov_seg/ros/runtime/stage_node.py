@@ -15,6 +15,7 @@ from sov_seg.ros.messages.converting import header
 from sov_seg.ros.runtime import warm_up
 from sov_seg.ros.runtime.inputs import ChannelInputs, SensorInput
 from sov_seg.ros.runtime.node import QUEUE, Worker
+from sov_seg.ros.runtime.sensors import Sensors
 
 _PENDING = 3
 # With Fast DDS's defaults, a program may take three seconds to find a node that has just started.
@@ -64,7 +65,7 @@ class StageNode(Worker):
         if self.labelling:
             self.yield_the_cores()
         self.stage: Any = self.create_stage()
-        self.sensors: list[SensorInput] = []
+        self.sensors: list[SensorInput | Sensors] = []
         self.pending: deque[tuple[int, Callable[[], list[Any]]]] = deque(maxlen=_PENDING)
         self._publishers = {
             topic: self.node.create_publisher(topic.kind, f"sov_seg/{topic.name}", QUEUE)
