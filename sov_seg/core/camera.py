@@ -18,7 +18,7 @@ _COEFFICIENTS = {
     "rational_polynomial": (8, 12, 14),
     "equidistant": (4,),
 }
-_BASELINES_M = (0.01, 1.0)
+BASELINES_M = (0.01, 1.0)
 _WIDEST_CM = 30  # of a rig that can be worn
 # Gives a camera without a second eye a scale in which to express depth as disparity.
 _NOMINAL_BASELINE_M = 0.12
@@ -176,16 +176,16 @@ class Rig:
     left_from_imu: Numbers | None = None  # 3×3, into the raw left camera's optical axes
 
     def __post_init__(self) -> None:
-        if not _BASELINES_M[0] <= self.baseline_m <= _BASELINES_M[1]:
+        if not BASELINES_M[0] <= self.baseline_m <= BASELINES_M[1]:
             remedy = "Tx must be −fx × the baseline in metres"
             if self.baseline_m < 0:
                 remedy = "are the eyes swapped?"
-            elif self.baseline_m > _BASELINES_M[1]:
+            elif self.baseline_m > BASELINES_M[1]:
                 unit = "millimetres" if self.baseline_m > _WIDEST_CM else "centimetres or squares"
                 remedy = f"the likely cause is a T or a board measured in {unit}, not in metres"
             raise InputError(
                 f"the calibration gives a baseline of {self.baseline_m:.3g} m (from Tx in P), "
-                f"outside {_BASELINES_M[0]} to {_BASELINES_M[1]} m; {remedy}"
+                f"outside {BASELINES_M[0]} to {BASELINES_M[1]} m; {remedy}"
             )
 
     @property

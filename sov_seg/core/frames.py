@@ -1,11 +1,12 @@
 """What the sensors deliver for one instant."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
+from sov_seg.core import given_arrays as given
 from sov_seg.core.arrays import Array
 from sov_seg.core.camera import Camera, Rig
 from sov_seg.core.conditions import Findings
@@ -75,6 +76,41 @@ class Frame:
     context: Context = field(default_factory=Context)
     upside_down: bool = False  # as TF says; the images are not turned
     findings: Findings = field(default_factory=dict)  # of putting it together
+
+    @staticmethod
+    def from_stereo(
+        stamp_ns: int,
+        left: Array,
+        right: Array,
+        k: Array,
+        baseline_m: float,
+        imu: Iterable[ImuReading] | None = None,
+    ) -> "Frame":
+        """From a rectified pair with the 3×3 matrix `k`, and the IMU's readings since the last frame.
+
+        Those are in rad/s and m/s², in the left eye's optical axes.
+        """
+        left, right = given.checked_image(left, "left"), given.checked_image(right, "right")
+        given.require_same_size(left, right, ("left", "right"))
+        baseline_m = given.checked_baseline(baseline_m)
+        rig = Rig(given.checked_camera(k, left), given.checked_camera(k, right, baseline_m))
+        samples = ImuSamples.of(given.checked_imu(imu))
+        return Frame(given.checked_stamp(stamp_ns), rig, left, right, samples)
+
+    @staticmethod
+    def from_depth(
+        stamp_ns: int,
+        image: Array,
+        depth_m: Array,
+        k: Array,
+        imu: Iterable[ImuReading] | None = None,
+    ) -> "Frame":
+        """From an undistorted image and the depth of each of its pixels: NaN or 0 for none."""
+        image, depth_m = given.checked_image(image, "image"), given.checked_depth(depth_m)
+        given.require_same_size(image, depth_m, ("image", "depth_m"))
+        camera, samples = given.checked_camera(k, image), ImuSamples.of(given.checked_imu(imu))
+        depth = DepthImage(depth_m, camera)
+        return Frame(given.checked_stamp(stamp_ns), Rig(camera), image, None, samples, depth)
 
 
 def to_grey(image: Array) -> Array:
