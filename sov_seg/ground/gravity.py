@@ -11,6 +11,7 @@ from sov_seg.stereo.view import View
 
 # Several steps long, so that the accelerations of walking cancel.
 _AVERAGING_S = 2.0
+_GRAVITY_M_S2 = 9.81
 _PLAIN_FLOOR_SHARE = 0.15
 _FRAMES_TO_CONVICT = 5
 
@@ -26,13 +27,16 @@ class Gravity:
         self.up: Array | None = None
         self.fault = ""
 
-    def advance(self, inertial: Inertial, now_from_before: Array, elapsed_s: float) -> None:
+    def advance(self, inertial: Inertial, now_from_before: Array, speeding_m_s: Array, elapsed_s: float) -> None:
+        """`speeding_m_s` is the change of velocity that vision saw, which is no part of gravity."""
         if inertial.silent:
             self._force, self._averaged_s = None, 0.0
         force = None if self._force is None else now_from_before @ self._force
         if (reading := inertial.acceleration) is not None:
             span_s = max(elapsed_s, 1e-3)
             self._averaged_s += span_s
+            if force is not None and not inertial.disagrees:
+                reading = reading - speeding_m_s / span_s * math.hypot(*force) / _GRAVITY_M_S2
             gain = span_s / min(self._averaged_s, _AVERAGING_S)
             force = reading if force is None else force + gain * (reading - force)
         self._force = force

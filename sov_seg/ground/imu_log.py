@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sov_seg.compute.kernels import kernel
 from sov_seg.core.arrays import Array
 from sov_seg.core.frames import ImuSamples
 
@@ -32,10 +33,21 @@ class ImuLog:
 
 def turned_rad(imu: ImuSamples, stamps_ns: Array) -> Array:
     """(..., 3): the gyro's integral up to each stamp. The first and last rates hold beyond the ends."""
-    times_s, wanted_s = ((own - imu.stamps_ns[0]) / 1e9 for own in (imu.stamps_ns, stamps_ns))
-    rates = imu.gyro_rad_s
-    sums = np.zeros_like(rates)
-    np.cumsum((rates[1:] + rates[:-1]) / 2 * np.diff(times_s)[:, None], axis=0, out=sums[1:])
-    within = np.stack([np.interp(wanted_s, times_s, axis) for axis in sums.T], axis=-1)
-    before_s, after_s = np.minimum(wanted_s, 0), np.maximum(wanted_s - times_s[-1], 0)
-    return within + before_s[..., None] * rates[0] + after_s[..., None] * rates[-1]
+    turned = _integrate(imu.stamps_ns, imu.gyro_rad_s, stamps_ns.ravel())
+    return turned.reshape(*stamps_ns.shape, 3)
+
+
+@kernel
+def _integrate(stamps_ns: Array, rates: Array, wanted_ns: Array) -> Array:
+    sums, turned = np.zeros(rates.shape), np.empty((len(wanted_ns), 3))
+    for i in range(1, len(rates)):
+        half_s = (stamps_ns[i] - stamps_ns[i - 1]) / 2e9
+        for axis in range(3):
+            sums[i, axis] = sums[i - 1, axis] + (rates[i - 1, axis] + rates[i, axis]) * half_s
+    for k, following in enumerate(np.searchsorted(stamps_ns, wanted_ns)):
+        before, after = max(following - 1, 0), min(following, len(rates) - 1)
+        half_s = (wanted_ns[k] - stamps_ns[before]) / 2e9
+        for axis in range(3):
+            rate_sum = rates[before, axis] + rates[after, axis]
+            turned[k, axis] = sums[before, axis] + rate_sum * half_s
+    return turned

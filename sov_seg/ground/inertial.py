@@ -149,16 +149,12 @@ class Inertial:
         return self._mounting @ fresh.acceleration_m_s2.mean(axis=0) if len(fresh) else None
 
     def _turn(self, span_ns: Array) -> Array:
-        first = max(int(np.searchsorted(self._readings.stamps_ns, span_ns[0])) - 1, 0)
-        recent = self._readings.between(
-            self._readings.stamps_ns[first] - 1, self._readings.stamps_ns[-1]
-        )
-        before, after = turned_rad(recent, span_ns)
-        return self._mounting @ (after - before) - self._bias_rad_s * np.ptp(span_ns) / 1e9
+        before, after = turned_rad(self._readings, span_ns)
+        return self._mounting @ (after - before) - self._bias_rad_s * (span_ns[1] - span_ns[0]) / 1e9
 
     def _judge(self, turn: Turn, elapsed_s: float) -> None:
         span_ns = np.array([turn.from_ns, turn.to_ns]) + self._offset_ns
-        error = self._turn(span_ns) / (np.ptp(span_ns) / 1e9) - turn.rate_rad_s
+        error = self._turn(span_ns) / ((span_ns[1] - span_ns[0]) / 1e9) - turn.rate_rad_s
         gain = 1 - math.exp(-elapsed_s / _AGREEMENT_S)
         self._turning += gain * (turn.rate_rad_s @ turn.rate_rad_s - self._turning)
         self._disagreeing += gain * (error @ error - self._disagreeing)

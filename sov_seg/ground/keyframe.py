@@ -1,6 +1,7 @@
 """A frame that later ones are measured against: its corners with depth, and how to find them again."""
 
 from functools import cached_property
+from operator import attrgetter
 
 import cv2
 import numpy as np
@@ -130,7 +131,8 @@ class Keyframe:
             & (spread < 1.5 + 0.05 * disparity)
             & (np.isnan(around).sum(axis=0) <= 1)
         )
-        usable = usable[np.argsort([-corners[i].response for i in usable], kind="stable")]
+        strengths = np.fromiter(map(attrgetter("response"), corners), np.float32, len(corners))
+        usable = usable[np.argsort(-strengths[usable], kind="stable")]
         cell_px = min(np.sqrt(grey.size / _CELLS), _MAX_CELL_PX)
         cells = (pixels[usable] / cell_px).astype(int) @ (1, 1 << 16)
         chosen = usable[np.unique(cells, return_index=True)[1]]

@@ -183,9 +183,10 @@ def _refine(
     consensus, share = attempt.consensus, 0.0
     # Among too few corners, those that agree may do so by chance.
     weights = consensus.weights * (_CORNER_WEIGHT if consensus.motion is not None else 0)
-    for limit_px in (2 * INLIER_PX, 1.5 * INLIER_PX, INLIER_PX, INLIER_PX):
-        equations = prior.equations(motion) + attempt.matches.equations(motion, weights, limit_px)
-        if consensus.inliers < _AMPLE_INLIERS and consensus.rival is None:
+    ample = consensus.inliers >= _AMPLE_INLIERS
+    for factor in (1.5, 1) if ample else (2, 1.5, 1, 1):
+        equations = prior.equations(motion) + attempt.matches.equations(motion, weights, factor * INLIER_PX)
+        if not ample and consensus.rival is None:
             by_depth, share = now.surfaces.equations(key.surfaces, motion, FITTING_LIMIT)
             equations += by_depth
         motion = equations.applied_to(motion)

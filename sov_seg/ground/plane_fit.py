@@ -21,6 +21,9 @@ _MAX_RANGE_M = 25.0
 # A sample is on the plane within this height, or within the noise of its disparity.
 _BAND_M, _MIN_BAND_PX, _MAX_BAND_PX = 0.025, 0.2, 1.0
 _MIN_SHARE = 0.015
+# Far away a road lies within the noise of the pavement's plane, and would tilt it. So a fit reaches
+# only this many times as far as it begins.
+_REACH = 2.5
 _MIN_THICKNESS_RAD = 0.012
 # A floor's inverse depth grows down the image, by at least this share of itself in a radian.
 _MIN_FLOOR_SLOPE = 0.25
@@ -91,7 +94,7 @@ class Samples:
         return Samples(
             rays,
             inverse_depth,
-            np.linalg.norm(rays, axis=1) / inverse_depth,
+            np.sqrt(np.einsum("ij,ij->i", rays, rays)) / inverse_depth,
             np.argwhere(keep),
             float(noise_px) / camera.focal_baseline,
         )
@@ -104,11 +107,7 @@ class Samples:
             )
             if count < _MIN_SHARE * _SAMPLES:
                 return None
-            spread = (
-                moments[:2, :2] / moments[2, 2]
-                - np.outer(moments[:2, 2], moments[:2, 2]) / moments[2, 2] ** 2
-            )
-            if np.linalg.eigvalsh(spread)[0] < _MIN_THICKNESS_RAD**2:
+            if _thickness_rad(moments) < _MIN_THICKNESS_RAD:
                 return None
             plane = np.linalg.solve(moments[:, :3], moments[:, 3])
         return plane
@@ -116,7 +115,8 @@ class Samples:
     def stands_out(self, plane: Array) -> bool:
         """Whether the samples gather at `plane`, and not at a surface just above or below it."""
         errors = self._signed_errors(plane)
-        below, on, above = np.histogram(errors, (-3, -1, 1, 3), weights=self.distance_m**-4)[0]
+        weights = np.square(self.inverse_depth**2)  # what is near counts most
+        below, on, above = (weights @ (np.abs(errors - middle) < 1) for middle in (-2, 0, 2))
         return bool(max(below, above) < _MAX_SHOULDER * on)
 
     def nearest_floor(self, plausibility: Plausibility) -> Floor | None:
@@ -188,6 +188,15 @@ class Samples:
         return Floor(plane, float(solid.sum()) / _SAMPLES, near_m, far_m)
 
 
+@kernel
+def _thickness_rad(moments: Array) -> float:
+    """The deviation of the fitted rays, across the direction in which they spread least."""
+    x, y = moments[0, 2] / moments[2, 2], moments[1, 2] / moments[2, 2]
+    xx, yy = moments[0, 0] / moments[2, 2] - x * x, moments[1, 1] / moments[2, 2] - y * y
+    xy = moments[0, 1] / moments[2, 2] - x * y
+    return math.sqrt(max((xx + yy) / 2 - math.hypot((xx - yy) / 2, xy), 0.0))
+
+
 @inline
 def _error(rays: Array, inverse_depth: Array, noise: float, plane: Array, i: int) -> float:
     """Of one sample, in bands."""
@@ -200,10 +209,13 @@ def _error(rays: Array, inverse_depth: Array, noise: float, plane: Array, i: int
 def _moments(
     rays: Array, inverse_depth: Array, noise: float, distance_m: Array, plane: Array
 ) -> tuple[Array, int]:
-    moments, count = np.zeros((3, 4)), 0
+    moments, count, nearest_m = np.zeros((3, 4)), 0, np.inf
+    for i in range(len(rays)):
+        if _error(rays, inverse_depth, noise, plane, i) < 1:
+            nearest_m = min(nearest_m, distance_m[i])
     for i in range(len(rays)):
         error = _error(rays, inverse_depth, noise, plane, i) / 1.5
-        if error < 1:
+        if error < 1 and distance_m[i] < _REACH * nearest_m:
             count += 1
             # Tukey's weight, and more for what is near: the wearer stands at the near end.
             weight = ((1 - error * error) / distance_m[i]) ** 2

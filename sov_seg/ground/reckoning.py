@@ -63,6 +63,7 @@ class Reckoning:
     def __init__(self) -> None:
         self.pose = np.eye(4)  # odom from camera
         self.velocity_m_s = np.zeros(3)  # in odom, smoothed
+        self.speeding_m_s = np.zeros(3)  # the last frame's change of velocity, in the camera's axes
         self.turn_rate_rad_s = np.zeros(3)  # in the camera's axes
         self.travel_variance_m2 = self.turn_variance_rad2 = 0.0
         self.speed_variance_m2_s2 = _MAX_COAST_M_S**2
@@ -123,6 +124,7 @@ class Reckoning:
         turn = -rotation_vector(step.now_from_before[:3, :3])
         if not step.rematched:
             self.turn_rate_rad_s = turn / elapsed_s
+        self.speeding_m_s = np.zeros(3)
         self._doubt_turn(step, felt, math.hypot(*turn), elapsed_s)
         if step.travel_seen:
             self._track(step, travel_m, felt, elapsed_s)
@@ -135,6 +137,8 @@ class Reckoning:
             self.travel_variance_m2 += _TRAVEL_M2_PER_M * math.hypot(*travel_m)
         if step.rematched:
             travel_m, elapsed_s = travel_m + self._coasted_m, elapsed_s + self.coasted_s
+        if self._measured_s:
+            self.speeding_m_s = (travel_m / elapsed_s - self._latest_m_s) @ self.pose[:3, :3]
         self._latest_m_s = travel_m / elapsed_s
         self._measured_s += elapsed_s
         gain = min((elapsed_s + self.coasted_s) / min(self._measured_s, _VELOCITY_S), 1)

@@ -83,7 +83,7 @@ class Ground(Stage):
         felt = self._inertial.feel(imu, view.stamp_ns, elapsed_s)
         step = self._move(None if frozen else view, felt, view.stamp_ns, elapsed_s)
 
-        self._gravity.advance(self._inertial, step.now_from_before[:3, :3], elapsed_s)
+        self._gravity.advance(self._inertial, step.now_from_before[:3, :3], reckoning.speeding_m_s, elapsed_s)
         up = self._vertical_up()
         carriage = Carriage(
             step.now_from_before, elapsed_s, reckoning.velocity_m_s, step.travel_seen, up

@@ -12,7 +12,7 @@ from sov_seg.compute.kernels import kernel
 from sov_seg.core.arrays import Array
 from sov_seg.core.geometry import rigid, rotation_matrix, rotation_vector
 
-_HYPOTHESES = 40
+_HYPOTHESES = 32
 _DRAWS = np.random.default_rng(0).random((_HYPOTHESES, 3))
 _NEAREST_M = 0.05
 # Keeps three corners in a line from throwing the motion far.

@@ -21,6 +21,7 @@ _FIRST_SPREAD_M, _LEARNT_SPREAD_M = 0.15, 0.06
 _BOB_M = 0.05
 _MAX_CORRECTION_M, _MAX_CORRECTION_DEG = 0.06, 3.0
 _GAIN = 0.4
+_AMPLE_SHARE, _PARALLEL_DEG = 0.06, 1.0
 # More than the head bobs, and less than a stair rises.
 _CLIMB_M = 0.11
 _WALKING_M_S, _CLIMBING_M_S = 0.15, 0.08
@@ -131,7 +132,7 @@ class GroundTracker:
         stride = self._stride_m >= STRIDE_M
         fits = plane is not None and abs(up_and_height(plane)[1] - standing_m) < _BOB_M
         found = None if self.seen and fits else self._search(samples, up)
-        if found and (plane is None or self._has_stepped(plane, found.plane)):
+        if found and (plane is None or self._has_stepped(plane, found)):
             self.plane, self.seen, self.same_level = found.plane, True, False
         if stride and self.plane is not None and self.seen:
             self.standing.learn(self.plane)
@@ -186,13 +187,16 @@ class GroundTracker:
             return within_tilt(USUAL_UP, USUAL_TILT_DEG)
         return within_tilt(up, self.max_tilt_deg)
 
-    def _has_stepped(self, tracked: Array, found: Array) -> bool:
+    def _has_stepped(self, tracked: Array, found: Floor) -> bool:
         """Whether the wearer's height now fits `found` clearly better than the tracked plane."""
         old_m, new_m = (
-            abs(up_and_height(plane)[1] - self.standing.height_m) for plane in (tracked, found)
+            abs(up_and_height(plane)[1] - self.standing.height_m) for plane in (tracked, found.plane)
         )
         if not self.seen and (self._adrift or self._climbing):
             return new_m < (1.5 if self._adrift else 1) * _BOB_M
+        # The tilt of a small patch is a guess, and so then is the height above it.
+        if found.share < _AMPLE_SHARE and angle_deg(tracked, found.plane) > _PARALLEL_DEG:
+            return False
         return new_m < _BOB_M and (
             new_m + _BOB_M < old_m or (not self.seen and new_m < old_m + 0.02)
         )

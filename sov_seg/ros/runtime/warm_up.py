@@ -62,7 +62,7 @@ def _inputs(name: str, stage: Any, stamp_ns: int, height_m: float) -> tuple[obje
                 stamp_ns, rig, image, np.roll(image, -8, axis=1), depth=DepthImage(depth_m, eyes[0])
             ),
         ),
-        "ground": (fading, ImuSamples.of()),
+        "ground": (fading, ImuSamples.of([(stamp_ns, np.zeros(3), 9.81 * LEVEL_UP)])),
         "hazards": (view, motion),
         "fusion": (view, motion),
         "features": (fused,),
