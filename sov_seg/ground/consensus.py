@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sov_seg.core.arrays import Array
-from sov_seg.ground.step_fit import Matches, place_of
+from sov_seg.ground.step_fit import Matches, Prior, place_of
 
 INLIER_PX = 1.0
 MIN_INLIERS = 15
@@ -48,7 +48,7 @@ class Consensus:
 
 
 def find_consensus(
-    matches: Matches, on_ground: Array, suspect: Array, start: Array, limits: Limits
+    matches: Matches, on_ground: Array, suspect: Array, start: Prior, limits: Limits
 ) -> Consensus:
     """`suspect` marks the corners on things that were moving a frame ago."""
     count, ground_count = len(on_ground), on_ground.sum()
@@ -65,7 +65,7 @@ def find_consensus(
     allowed = limits.allow(motions, backed)
     scores = np.where(agree, 1 - (errors_px / INLIER_PX) ** 2, 0) @ votes
     best = int(np.argmax(scores * allowed))
-    if backed[scores.argmax()] and not backed[best]:
+    if backed[scores.argmax()] and not backed[best] and scores.max() > _GROUND_VOTE * scores[best]:
         # The ground says otherwise, though it asks too much for now. The limits widen while coasting.
         best = int(scores.argmax())
     own = agree[best] & allowed[best]

@@ -1,5 +1,6 @@
 """Tells the ground from a table top, when nothing is known of the wearer's height."""
 
+from sov_seg.core.geometry import angle_deg
 from sov_seg.ground.plane_fit import Floor
 
 # From a small child's chest to a tall adult's head, and the fit's error.
@@ -9,6 +10,18 @@ _FURNITURE_M = 0.38
 # An adult has a table top up to this far below the camera, and a bed or a bench up to this.
 _TABLE_BELOW_M, _BED_BELOW_M = 1.22, 1.45
 _LONGEST_TABLE_M = 4.2
+_AMPLE_SHARE, _LONGEST_FLIGHT_M = 0.03, 10.0
+
+
+def level_ones(floors: list[Floor], max_tilt_deg: float) -> list[Floor]:
+    """Without gravity: from above, a flight looks like a smooth slope, but the level reaches further."""
+    ample = [
+        floor for floor in floors if floor.share > _AMPLE_SHARE and floor.far_m > _LONGEST_FLIGHT_M
+    ]
+    if not ample:
+        return floors
+    level = max(ample, key=lambda floor: floor.far_m)
+    return [floor for floor in floors if angle_deg(floor.plane, level.plane) < max_tilt_deg]
 
 
 def first_floor(floors: list[Floor]) -> tuple[Floor | None, bool]:

@@ -27,7 +27,9 @@ class Gravity:
         self.up: Array | None = None
         self.fault = ""
 
-    def advance(self, inertial: Inertial, now_from_before: Array, speeding_m_s: Array, elapsed_s: float) -> None:
+    def advance(
+        self, inertial: Inertial, now_from_before: Array, speeding_m_s: Array, elapsed_s: float
+    ) -> None:
         """`speeding_m_s` is the change of velocity that vision saw, which is no part of gravity."""
         if inertial.silent:
             self._force, self._averaged_s = None, 0.0

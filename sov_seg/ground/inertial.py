@@ -150,7 +150,9 @@ class Inertial:
 
     def _turn(self, span_ns: Array) -> Array:
         before, after = turned_rad(self._readings, span_ns)
-        return self._mounting @ (after - before) - self._bias_rad_s * (span_ns[1] - span_ns[0]) / 1e9
+        return (
+            self._mounting @ (after - before) - self._bias_rad_s * (span_ns[1] - span_ns[0]) / 1e9
+        )
 
     def _judge(self, turn: Turn, elapsed_s: float) -> None:
         span_ns = np.array([turn.from_ns, turn.to_ns]) + self._offset_ns

@@ -32,6 +32,7 @@ _SEEN_RAD, _SEEN_M = math.radians(0.5), 0.01
 _NECK_M = 0.15
 # No one walks sideways faster, and no vehicle drives so.
 _MAX_SIDEWAYS_M_S = 2.5
+_ANY_TRAVEL_M = 10.0
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ class Odometry:
 
         def attempt(guess: Array) -> _Attempt:
             matches, which = key.follow(now, guess)
-            found = find_consensus(matches, key.on_ground[which], key.moving[which], guess, limits)
+            start = replace(prior, motion=guess)
+            found = find_consensus(matches, key.on_ground[which], key.moving[which], start, limits)
             return _Attempt(matches, which, found)
 
         best, start = attempt(expected), expected
@@ -117,10 +119,7 @@ class Odometry:
 
         self._note_movers(key, best, expected)
         if not consensus.firm and consensus.rival is not None:
-            if forecast.turn_limit_rad < math.pi and consensus.motion is not None:
-                return None
-            # What fills the view travels on its own, but does not turn: it still shows the head's turn.
-            motion = _placed(consensus.rival[:3, :3], expected)
+            motion = _placed(_turn_by_mover(best, consensus.rival, prior), expected)
             return Step(motion @ inverse(key.last_from_key), turn_seen=True, rematched=frames > 1)
 
         if consensus.firm and consensus.motion is not None:
@@ -165,6 +164,16 @@ def _placed(turn: Array, motion: Array) -> Array:
     return rigid(turn, -turn @ place_of(motion))
 
 
+def _turn_by_mover(attempt: _Attempt, motion: Array, prior: Prior) -> Array:
+    """What fills the view travels on its own, but does not turn. So it still shows the head's turn."""
+    free = replace(prior, travel_error_m=_ANY_TRAVEL_M)
+    weights = _CORNER_WEIGHT * (attempt.matches.errors_px(motion) < 2 * INLIER_PX)
+    for factor in (3, 2, 1):
+        equations = attempt.matches.equations(motion, weights, factor * INLIER_PX)
+        motion = (equations + free.equations(motion)).applied_to(motion)
+    return motion[:3, :3]
+
+
 def _overlay(key: Keyframe, now: Keyframe, motion: Array, prior: Prior) -> tuple[Array, float]:
     """The motion near `motion` that the depth alone suggests, and the share of it that then fits."""
     share = 0.0
@@ -185,7 +194,9 @@ def _refine(
     weights = consensus.weights * (_CORNER_WEIGHT if consensus.motion is not None else 0)
     ample = consensus.inliers >= _AMPLE_INLIERS
     for factor in (1.5, 1) if ample else (2, 1.5, 1, 1):
-        equations = prior.equations(motion) + attempt.matches.equations(motion, weights, factor * INLIER_PX)
+        equations = prior.equations(motion) + attempt.matches.equations(
+            motion, weights, factor * INLIER_PX
+        )
         if not ample and consensus.rival is None:
             by_depth, share = now.surfaces.equations(key.surfaces, motion, FITTING_LIMIT)
             equations += by_depth

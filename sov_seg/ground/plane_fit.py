@@ -21,9 +21,12 @@ _MAX_RANGE_M = 25.0
 # A sample is on the plane within this height, or within the noise of its disparity.
 _BAND_M, _MIN_BAND_PX, _MAX_BAND_PX = 0.025, 0.2, 1.0
 _MIN_SHARE = 0.015
-# Far away a road lies within the noise of the pavement's plane, and would tilt it. So a fit reaches
-# only this many times as far as it begins.
-_REACH = 2.5
+# Far away a road lies within the noise of the pavement's plane, and would tilt it. So a fit ends
+# where the noise is this high, or between these multiples of the range at which it begins. Where
+# even the nearest ground is as noisy, the tilt needs all the reach that it can get.
+_REACH_NOISE_M, _MIN_REACH, _MAX_REACH = 0.04, 1.6, 3.0
+# A strip this thick has as much say in the tilt as a carried plane has.
+_EVEN_THICKNESS_RAD = 0.05
 _MIN_THICKNESS_RAD = 0.012
 # A floor's inverse depth grows down the image, by at least this share of itself in a radian.
 _MIN_FLOOR_SLOPE = 0.25
@@ -31,6 +34,10 @@ _MIN_FLOOR_SLOPE = 0.25
 _MIN_RUN_M, _MIN_RUN_SAMPLES, _NEIGHBOURS = 0.45, 4, 5
 _MIN_SOLID_SHARE, _MIN_SOLID_PART = 0.008, 0.4
 _MOST_FLOORS = 4
+# Well below a plane is this share of its inverse depth, and more than stray matches is this of the image.
+_BELOW, _MIN_BELOW_SHARE = 0.85, 0.05
+# A strip is most of the last rows, to this angle aside, and up to three steps above a floor.
+_STRIP_ROWS, _STRIP_RAD, _MIN_STRIP_PART, _MAX_STRIP_M = 2, 0.55, 0.7, 0.55
 # Noise leaves a twentieth as much beside a band as in it, and a wet or cambered road a few times that.
 _MAX_SHOULDER = 0.6
 
@@ -99,16 +106,23 @@ class Samples:
             float(noise_px) / camera.focal_baseline,
         )
 
-    def refine(self, plane: Array) -> Array | None:
-        """Least squares on the samples near `plane`, or None if they do not pin it down."""
-        for _ in range(3):
+    def refine(self, plane: Array, carried: bool = False) -> Array | None:
+        """Least squares on the samples near `plane`, or None if they do not pin it down.
+
+        A plane that odometry has `carried` keeps its tilt against a thin strip.
+        """
+        hold = np.diag([1.0, 1, 0]) * _EVEN_THICKNESS_RAD**2 * carried
+        prior = np.column_stack([hold, hold @ plane])
+        for _ in range(3 if carried else 6):
             moments, count = _moments(
                 self.rays, self.inverse_depth, self.noise, self.distance_m, plane
             )
             if count < _MIN_SHARE * _SAMPLES:
                 return None
-            if _thickness_rad(moments) < _MIN_THICKNESS_RAD:
+            thickness_rad = _thickness_rad(moments)
+            if thickness_rad < _MIN_THICKNESS_RAD:
                 return None
+            moments += moments[2, 2] * (_EVEN_THICKNESS_RAD / thickness_rad) ** 4 * prior
             plane = np.linalg.solve(moments[:, :3], moments[:, 3])
         return plane
 
@@ -118,6 +132,19 @@ class Samples:
         weights = np.square(self.inverse_depth**2)  # what is near counts most
         below, on, above = (weights @ (np.abs(errors - middle) < 1) for middle in (-2, 0, 2))
         return bool(max(below, above) < _MAX_SHOULDER * on)
+
+    def underfoot(self, floor: Floor) -> Floor:
+        """`floor`, or the higher level that the bottom of the image shows: a kerb's last strip."""
+        rows = self.places[:, 1]
+        lowest = (rows > rows.max() - _STRIP_ROWS) & (np.abs(self.rays[:, 0]) < _STRIP_RAD)
+        heights_m = floor.height_m * (self.rays[lowest] @ floor.plane) / self.inverse_depth[lowest]
+        if len(heights_m) < _MIN_SOLID_SHARE * _SAMPLES:
+            return floor
+        height_m = float(np.median(heights_m))
+        level = np.mean(np.abs(heights_m - height_m) < _BAND_M) > _MIN_STRIP_PART
+        if not (level and 2 * _BAND_M < floor.height_m - height_m < _MAX_STRIP_M):
+            return floor
+        return replace(floor, plane=floor.plane * floor.height_m / height_m)
 
     def nearest_floor(self, plausibility: Plausibility) -> Floor | None:
         """The plausible floor that owns the nearest samples ahead."""
@@ -170,6 +197,8 @@ class Samples:
         return replace(self, **{name: getattr(self, name)[keep] for name in names})
 
     def _as_floor(self, plane: Array) -> Floor | None:
+        if not self.stands_out(plane):
+            return None
         on = self._only(self._errors(plane) < 1)
         heading = wearer_from_camera(*up_and_height(plane))[0, :3]
         ahead_m = on.rays @ heading / (on.rays @ plane)
@@ -186,6 +215,17 @@ class Samples:
             return None
         near_m, far_m = np.quantile(ahead_m[solid], (0.02, 0.98)).tolist()
         return Floor(plane, float(solid.sum()) / _SAMPLES, near_m, far_m)
+
+
+def is_raised(view: View, floor: Floor) -> bool:
+    """Whether lower things show between the wearer and `floor`, as before a terrace or a table."""
+    step = max(round(np.sqrt(view.disparity.size / _SAMPLES)), 1)
+    rays = view.camera.rays()[::step, ::step]
+    on_plane = rays @ floor.plane
+    heading = wearer_from_camera(*up_and_height(floor.plane))[0, :3]
+    before = rays @ heading < floor.near_m * on_plane
+    below = view.disparity[::step, ::step] / view.camera.focal_baseline < _BELOW * on_plane
+    return bool(np.mean(before & below & (on_plane > 0)) > _MIN_BELOW_SHARE)
 
 
 @kernel
@@ -213,9 +253,12 @@ def _moments(
     for i in range(len(rays)):
         if _error(rays, inverse_depth, noise, plane, i) < 1:
             nearest_m = min(nearest_m, distance_m[i])
+    clear_m = _REACH_NOISE_M * math.sqrt(plane[0] ** 2 + plane[1] ** 2 + plane[2] ** 2) / noise
+    reach_m = max(clear_m, _MIN_REACH * nearest_m) if clear_m > nearest_m else np.inf
+    reach_m = min(reach_m, _MAX_REACH * nearest_m)
     for i in range(len(rays)):
         error = _error(rays, inverse_depth, noise, plane, i) / 1.5
-        if error < 1 and distance_m[i] < _REACH * nearest_m:
+        if error < 1 and distance_m[i] < reach_m:
             count += 1
             # Tukey's weight, and more for what is near: the wearer stands at the near end.
             weight = ((1 - error * error) / distance_m[i]) ** 2

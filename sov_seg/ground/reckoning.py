@@ -14,7 +14,7 @@ _STANDING_M_S = 0.15
 # The smoothed velocity leaves out the bob and the sway.
 _TRACKED_M_S = 0.15
 # A head's velocity changes this much between frames, and this fast. A car's does so no faster.
-_SPEED_JITTER_M_S, _MAX_ACCELERATION_M_S2 = 0.35, 3.5
+_SPEED_JITTER_M_S, _MAX_ACCELERATION_M_S2 = 0.45, 3.5
 # Without the ground's word, no greater change is believed than from standing to a brisk walk.
 _MAX_UNBACKED_M_S = 2.0
 _UNKNOWN_SPEED_M_S = 40.0
@@ -86,6 +86,10 @@ class Reckoning:
     def fit_to_warp_by(self, step: Step) -> bool:
         """Whether `step`, once taken, lays the last picture on this one."""
         return step.turn_seen and not step.rematched and not self.lost
+
+    def fit_to_carry_by(self, step: Step) -> bool:
+        """Whether `step`, once taken, keeps the ground to within a few centimetres."""
+        return step.travel_seen or (step.turn_seen and self.coasted_s < _VELOCITY_S)
 
     def forecast(self, felt: Felt, elapsed_s: float) -> Forecast:
         if felt.turn_rad is None:

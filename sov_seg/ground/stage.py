@@ -16,15 +16,17 @@ from sov_seg.core.geometry import (
 )
 from sov_seg.core.stage import Stage
 from sov_seg.core.timeline import Timeline
+from sov_seg.ground.first_floor import HIGHEST_M, LOWEST_M
 from sov_seg.ground.gravity import Gravity
 from sov_seg.ground.imu_log import ImuLog
 from sov_seg.ground.inertial import Felt, Inertial
 from sov_seg.ground.motion import Motion, Support
 from sov_seg.ground.odometry import Odometry
 from sov_seg.ground.parameters import GroundParameters
-from sov_seg.ground.plane_fit import up_and_height
+from sov_seg.ground.plane_fit import Samples, up_and_height
 from sov_seg.ground.reckoning import Reckoning, Step
 from sov_seg.ground.tracker import Carriage, GroundTracker
+from sov_seg.ground.treads import up_from_treads
 from sov_seg.ground.vertical import Vertical
 from sov_seg.stereo.view import View
 
@@ -51,7 +53,7 @@ class Ground(Stage):
         self._reckoning = Reckoning()
         self._vertical = Vertical()
         self._tracker = GroundTracker(self._parameters)
-        self._levelled_by_ground = False
+        self._levelled_by_ground = self._levelled_by_treads = False
         self._last: Motion | None = None
 
     @property
@@ -83,14 +85,21 @@ class Ground(Stage):
         felt = self._inertial.feel(imu, view.stamp_ns, elapsed_s)
         step = self._move(None if frozen else view, felt, view.stamp_ns, elapsed_s)
 
-        self._gravity.advance(self._inertial, step.now_from_before[:3, :3], reckoning.speeding_m_s, elapsed_s)
+        self._gravity.advance(
+            self._inertial, step.now_from_before[:3, :3], reckoning.speeding_m_s, elapsed_s
+        )
         up = self._vertical_up()
         carriage = Carriage(
-            step.now_from_before, elapsed_s, reckoning.velocity_m_s, step.travel_seen, up
+            step.now_from_before,
+            elapsed_s,
+            reckoning.velocity_m_s,
+            math.hypot(*reckoning.turn_rate_rad_s),
+            reckoning.fit_to_carry_by(step),
+            up,
         )
         tracker.advance(None if frozen else view, carriage)
         self._gravity.check(view, tracker)
-        levelled_rad = self._level(elapsed_s)
+        levelled_rad = self._level(view, elapsed_s)
         if frozen:
             self._odometry.skip(step, elapsed_s)
         else:
@@ -143,11 +152,12 @@ class Ground(Stage):
 
     def _vertical_up(self) -> Array | None:
         """The best vertical in the camera's axes, or None."""
-        if self._levelled_by_ground and self._vertical.error_deg < _MAX_TILT_ERROR_DEG:
+        levelled = self._levelled_by_ground or self._levelled_by_treads
+        if levelled and self._vertical.error_deg < _MAX_TILT_ERROR_DEG:
             return self._reckoning.pose[2, :3]
         return self._gravity.up
 
-    def _level(self, elapsed_s: float) -> float:
+    def _level(self, view: View, elapsed_s: float) -> float:
         """Turns the pose so that odom stays level. Returns by how much."""
         tracker, reckoning = self._tracker, self._reckoning
         plane = tracker.plane if tracker.seen else None
@@ -155,10 +165,15 @@ class Ground(Stage):
             plane = tracker.candidate.plane
         if tracker.seen and not self._levelled_by_ground:
             self._levelled_by_ground, self._vertical = True, Vertical()
+        gravity_up = None if self._inertial.disagrees else self._gravity.up
+        if plane is None and tracker.plane is None and self._vertical_up() is None:
+            gravity_up = up_from_treads(Samples.of(view, None))
+            if gravity_up is not None:
+                self._levelled_by_treads, self._vertical = True, Vertical()
         turn = self._vertical.correction(
             reckoning.pose[2, :3],
             None if plane is None else up_and_height(plane)[0],
-            None if self._inertial.disagrees else self._gravity.up,
+            gravity_up,
             elapsed_s,
         )
         reckoning.pose = reckoning.pose @ rigid(turn)
@@ -171,7 +186,8 @@ class Ground(Stage):
         up, height_m = self._vertical_up(), tracker.standing.height_m
         if tracker.candidate:
             up = up_and_height(tracker.candidate.plane)[0] if up is None else up
-            height_m = height_m if tracker.standing.known else tracker.candidate.height_m
+            if not tracker.standing.known and LOWEST_M < tracker.candidate.height_m < HIGHEST_M:
+                height_m = tracker.candidate.height_m
         if up is not None:
             return up, height_m, Support.GRAVITY
         return (

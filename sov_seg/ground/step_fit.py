@@ -15,7 +15,7 @@ from sov_seg.core.geometry import rigid, rotation_matrix, rotation_vector
 _HYPOTHESES = 32
 _DRAWS = np.random.default_rng(0).random((_HYPOTHESES, 3))
 _NEAREST_M = 0.05
-# Keeps three corners in a line from throwing the motion far.
+# Keeps three corners in a line from throwing the turn far.
 _DAMPING = 1e-7
 
 
@@ -61,12 +61,16 @@ class Matches:
         sums = _corner_sums(self.points, self.found, weights, motion, limit_px * self.pixel)
         return Equations(sums[:, :6] / self.pixel**2, sums[:, 6] / self.pixel**2)
 
-    def hypotheses(self, start: Array, weights: Array, limit_px: float) -> tuple[Array, Array]:
-        """Motions (K, 4, 4) that each fit some of the corners, and the errors (K, N) in pixels."""
+    def hypotheses(self, start: Prior, weights: Array, limit_px: float) -> tuple[Array, Array]:
+        """Motions (K, 4, 4) that each fit some of the corners, and the errors (K, N) in pixels.
+
+        Corners that lie together cannot tell a turn from a sidestep. There, `start` decides.
+        """
+        hold = (self.pixel / start.travel_error_m) ** 2
         shares = np.cumsum(weights)
         picks = np.searchsorted(shares, _DRAWS * shares[-1])
         motions, errors = _hypotheses(
-            self.points, self.found, weights, picks, start, limit_px * self.pixel
+            self.points, self.found, weights, picks, start.motion, hold, limit_px * self.pixel
         )
         return motions, errors / self.pixel
 
@@ -123,8 +127,11 @@ def _corner_sums(points: Array, found: Array, weights: Array, motion: Array, lim
 
 
 @kernel
-def _improve(motion: Array, sums: Array) -> None:
+def _improve(motion: Array, sums: Array, start: Array, hold: float) -> None:
     """One Gauss–Newton step in place, by elimination and Cayley's form of the rotation."""
+    for i in range(3):
+        sums[3 + i, 3 + i] += hold
+        sums[3 + i, 6] += hold * (start[i, 3] - motion[i, 3])
     for i in range(6):
         sums[i, i] += _DAMPING
         for j in range(6):
@@ -146,7 +153,13 @@ def _improve(motion: Array, sums: Array) -> None:
 
 @kernel
 def _hypotheses(
-    points: Array, found: Array, weights: Array, picks: Array, start: Array, limit: float
+    points: Array,
+    found: Array,
+    weights: Array,
+    picks: Array,
+    start: Array,
+    hold: float,
+    limit: float,
 ) -> tuple[Array, Array]:
     """The first is `start`, and each other fits three corners. All then settle on those near."""
     motions, errors = np.empty((len(picks), 4, 4)), np.empty((len(picks), len(points)))
@@ -155,8 +168,8 @@ def _hypotheses(
         for pick in picks[k]:
             chosen[pick] = 1.0
         for _ in range(3 if k else 0):
-            _improve(motion, _corner_sums(points, found, chosen, motion, np.inf))
-        _improve(motion, _corner_sums(points, found, weights, motion, 2 * limit))
+            _improve(motion, _corner_sums(points, found, chosen, motion, np.inf), start, hold)
+        _improve(motion, _corner_sums(points, found, weights, motion, 2 * limit), start, hold)
         for i, error in enumerate(_errors(points, found, motion)):
             errors[k, i] = error
         for i in range(16):

@@ -7,9 +7,16 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.geometry import angle_deg
-from sov_seg.ground.first_floor import HIGHEST_M, LOWEST_M, first_floor
+from sov_seg.ground.first_floor import HIGHEST_M, LOWEST_M, first_floor, level_ones
 from sov_seg.ground.parameters import GroundParameters
-from sov_seg.ground.plane_fit import Floor, Plausibility, Samples, up_and_height, within_tilt
+from sov_seg.ground.plane_fit import (
+    Floor,
+    Plausibility,
+    Samples,
+    is_raised,
+    up_and_height,
+    within_tilt,
+)
 from sov_seg.ground.standing import STRIDE_M, StandingHeight
 from sov_seg.stereo.view import View
 
@@ -25,7 +32,9 @@ _AMPLE_SHARE, _PARALLEL_DEG = 0.06, 1.0
 # More than the head bobs, and less than a stair rises.
 _CLIMB_M = 0.11
 _WALKING_M_S, _CLIMBING_M_S = 0.15, 0.08
-_MIN_PROOF_M = 0.8
+# In so quick a turn, blur and the shutter bend the depth, and the carried plane is the better one.
+_BLURRING_RAD_S = 1.5
+_MIN_PROOF_M, _STEADY_S = 0.8, 0.8
 
 
 @dataclass(frozen=True)
@@ -35,8 +44,18 @@ class Carriage:
     now_from_before: Array  # (4, 4)
     elapsed_s: float
     velocity_m_s: Array  # (3,) in odom
-    measured: bool
+    turn_rad_s: float
+    measured: bool  # or coasted too briefly to matter
     up: Array | None  # the vertical in the camera's axes, where it is known
+
+
+@dataclass
+class _Trial:
+    """Of a floor that may be the ground."""
+
+    height_m: float
+    ahead_m: float  # left to walk until the wearer is where it was first seen
+    wait_s: float
 
 
 class GroundTracker:
@@ -52,7 +71,7 @@ class GroundTracker:
         self._unseen_s = 0.0
         self._climbing = False
         self._adrift = False  # carried without odometry since it was last seen
-        self._proof: tuple[float, float] | None = None  # a candidate's height, and the way to it
+        self._trial: _Trial | None = None
         self.plane: Array | None = None
         self.candidate: Floor | None = None
         self.seen = False
@@ -70,6 +89,9 @@ class GroundTracker:
         self._stride_m += walked_m
         self._adrift |= not carriage.measured
         self._carry(carriage)
+        on_stairs = self._climbing and abs(carriage.velocity_m_s[2]) > _CLIMBING_M_S
+        if self.plane is not None and carriage.turn_rad_s > _BLURRING_RAD_S and not self._adrift:
+            view = None
         self.seen, self.same_level, self.candidate = (
             False,
             self.plane is not None and not self._climbing,
@@ -77,13 +99,14 @@ class GroundTracker:
         )
         if view is not None and (self.plane is not None or self.standing.known):
             self._look(view, carriage.up)
-        if view is not None and (self.plane is None or (self._climbing and not self.seen)):
-            self._look_afresh(view, carriage.up, walked_m)
+        stranded = self._climbing and not (on_stairs or self.seen)
+        if view is not None and (self.plane is None or stranded):
+            self._look_afresh(view, carriage.up, walked_m, carriage.elapsed_s)
         if self.seen:
-            self._unseen_s, self._climbing, self._adrift, self._proof = 0.0, False, False, None
+            self._unseen_s, self._trial = 0.0, None
+            self._climbing = self._adrift = False
         if walking and carriage.up is not None:
             self._follow_the_feet(carriage.up)
-        on_stairs = self._climbing and abs(carriage.velocity_m_s[2]) > _CLIMBING_M_S
         if not (self.seen or on_stairs) and (walking or not carriage.measured):
             self._unseen_s += carriage.elapsed_s
         if not self.seen and self._unseen_s >= self._parameters.max_carry_s:
@@ -96,7 +119,7 @@ class GroundTracker:
         height_m = self.candidate.height_m
         seen = f"a level surface is {height_m:.2f} m below the camera"
         if not LOWEST_M < height_m < HIGHEST_M:
-            return f"{seen}, which no wearer's floor is; the depth's units or the baseline are likely wrong"
+            return f"{seen}, as no wearer's floor is; unless it lies beyond a drop, the depth's units are likely wrong"
         doubt = (
             f"not {self.standing.height_m:.2f} m" if self.standing.known else "as a table may be"
         )
@@ -118,7 +141,7 @@ class GroundTracker:
         )
         samples = Samples.of(view, expected)
         plane = self.plane
-        fitted = None if plane is None else samples.refine(plane)
+        fitted = None if plane is None else samples.refine(plane, carried=not self._adrift)
         if (
             plane is not None
             and fitted is not None
@@ -132,8 +155,10 @@ class GroundTracker:
         stride = self._stride_m >= STRIDE_M
         fits = plane is not None and abs(up_and_height(plane)[1] - standing_m) < _BOB_M
         found = None if self.seen and fits else self._search(samples, up)
-        if found and (plane is None or self._has_stepped(plane, found)):
-            self.plane, self.seen, self.same_level = found.plane, True, False
+        if found and plane is None:
+            self._take(samples.underfoot(found))
+        elif found and plane is not None and self._has_stepped(plane, found):
+            self._take(found)
         if stride and self.plane is not None and self.seen:
             self.standing.learn(self.plane)
             self._stride_m = 0.0
@@ -150,24 +175,38 @@ class GroundTracker:
 
         return samples.nearest_floor(plausibility)
 
-    def _look_afresh(self, view: View, up: Array | None, walked_m: float) -> None:
+    def _look_afresh(self, view: View, up: Array | None, walked_m: float, elapsed_s: float) -> None:
         """Takes a floor at any height: at once if it is the first and plain, else once walked on."""
-        floor, plain = first_floor(Samples.of(view, None).floors(self._upright(up)))
-        self.candidate = floor
-        if floor is None or not LOWEST_M < floor.height_m < HIGHEST_M:
-            self._proof = None
+        samples = Samples.of(view, None)
+        floors = samples.floors(self._upright(up))
+        floor, plain = first_floor(
+            floors if up is not None else level_ones(floors, self.max_tilt_deg)
+        )
+        self.candidate = floor = floor and samples.underfoot(floor)
+        if floor is None:
+            self._trial = None
             return
-        if self._proof is None or abs(self._proof[0] - floor.height_m) > 2 * _BOB_M:
-            self._proof = floor.height_m, max(floor.near_m, _MIN_PROOF_M)
-        self._proof = self._proof[0], self._proof[1] - walked_m
-        if self._proof[1] <= 0:
+        trial = self._trial
+        if trial is None or abs(trial.height_m - floor.height_m) > 2 * _BOB_M:
+            # A floor that draws nearer or recedes is a landing, seen from its stairs.
+            wait_s = _STEADY_S if trial else 0.0
+            trial = self._trial = _Trial(floor.height_m, max(floor.near_m, _MIN_PROOF_M), wait_s)
+        trial.ahead_m -= walked_m
+        trial.wait_s -= elapsed_s
+        if not LOWEST_M < floor.height_m < HIGHEST_M:
+            return
+        if trial.ahead_m <= 0:
             self.standing.overrule(floor.plane)
-        elif plain and not self.standing.known:
+        elif plain and trial.wait_s <= 0 and not (self.standing.known or is_raised(view, floor)):
             self.standing.learn(floor.plane)
             self._stride_m = 0.0
         else:
             return
-        self.plane, self.seen, self.same_level, self.candidate = floor.plane, True, False, None
+        self._take(floor)
+
+    def _take(self, floor: Floor) -> None:
+        self.plane, self.candidate = floor.plane, None
+        self.seen, self.same_level = True, False
 
     def _follow_the_feet(self, up: Array) -> None:
         """On stairs, the floor that was left is no longer under the feet, and the next is not yet."""
@@ -190,7 +229,8 @@ class GroundTracker:
     def _has_stepped(self, tracked: Array, found: Floor) -> bool:
         """Whether the wearer's height now fits `found` clearly better than the tracked plane."""
         old_m, new_m = (
-            abs(up_and_height(plane)[1] - self.standing.height_m) for plane in (tracked, found.plane)
+            abs(up_and_height(plane)[1] - self.standing.height_m)
+            for plane in (tracked, found.plane)
         )
         if not self.seen and (self._adrift or self._climbing):
             return new_m < (1.5 if self._adrift else 1) * _BOB_M

@@ -1,0 +1,39 @@
+"""The vertical from a flight of stairs: seen along it, the treads stack into a few sharp levels."""
+
+import numpy as np
+
+from sov_seg.core.arrays import Array
+from sov_seg.ground.plane_fit import Samples
+
+_PITCHES_RAD = np.radians(np.arange(-20, 61, 3.0))
+_ROLLS_RAD = np.radians(np.arange(-12, 12.1, 1.5))
+_UPS = np.array(
+    [
+        (np.sin(roll) * np.cos(pitch), -np.cos(roll) * np.cos(pitch), -np.sin(pitch))
+        for pitch in _PITCHES_RAD
+        for roll in _ROLLS_RAD
+    ]
+)
+_POINTS, _MIN_POINTS, _RANGE_M = 400, 200, 4.0
+# Heights are counted in thin layers, and in groups of layers that are about a riser high.
+_LAYER_M, _LAYERS_PER_RISER = 0.02, 8
+# How much the points of a group gather in one layer: 1/8 if they are spread, and 1 on perfect treads.
+_MIN_SHARPNESS = 0.4
+# One sharp level alone may be any slope.
+_MAX_LEVEL_SHARE = 0.55
+
+
+def up_from_treads(samples: Samples) -> Array | None:
+    near = np.flatnonzero(samples.distance_m < _RANGE_M)
+    if len(near) < _MIN_POINTS:
+        return None
+    near = near[np.linspace(0, len(near) - 1, _POINTS).astype(int)]
+    points = samples.rays[near] / samples.inverse_depth[near, None]
+    count = round(2 * _RANGE_M / _LAYER_M)
+    layers = ((_UPS @ points.T + _RANGE_M) / _LAYER_M).astype(int)
+    layers += count * np.arange(len(_UPS))[:, None]
+    thin = np.bincount(layers.ravel(), minlength=count * len(_UPS)).reshape(len(_UPS), -1)
+    thick = thin.reshape(len(_UPS), -1, _LAYERS_PER_RISER).sum(axis=2)
+    sharpness = np.square(thin).sum(axis=1) / np.square(thick).sum(axis=1)
+    sharpness[thick.max(axis=1) > _MAX_LEVEL_SHARE * _POINTS] = 0
+    return _UPS[sharpness.argmax()] if sharpness.max() > _MIN_SHARPNESS else None
