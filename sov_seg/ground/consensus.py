@@ -23,18 +23,21 @@ class Limits:
     """How far from `expected` a motion may be, and still be the wearer's."""
 
     expected: Array  # (4, 4) now from key
-    turn_rad: float
     travel_m: float  # when the ground's own corners agree
-    unbacked_travel_m: float  # when they do not
+    unbacked_turn_rad: float  # and when they do not
+    unbacked_travel_m: float
     unbacked_sideways_m: float
 
     def allow(self, motions: Array, backed: Array) -> Array:
         """For (K, 4, 4) motions, and whether the ground backs each."""
         places = place_of(motions)
         off_m = np.linalg.norm(places - place_of(self.expected), axis=1)
-        cosines = (np.einsum("kij,ij->k", motions[:, :3, :3], self.expected[:3, :3]) - 1) / 2
         modest = (off_m < self.unbacked_travel_m) & (abs(places[:, 0]) < self.unbacked_sideways_m)
-        return (cosines >= np.cos(self.turn_rad)) & np.where(backed, off_m < self.travel_m, modest)
+        return np.where(backed, off_m < self.travel_m, modest & self.allow_turn(motions))
+
+    def allow_turn(self, motions: Array) -> Array:
+        traces = np.einsum("...ij,ij->...", motions[..., :3, :3], self.expected[:3, :3])
+        return (traces - 1) / 2 >= np.cos(self.unbacked_turn_rad)
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,9 @@ def find_consensus(
     motions, errors_px = matches.hypotheses(start, np.sqrt(votes), INLIER_PX)
     agree = errors_px < INLIER_PX
     backed = agree[:, on_ground].sum(axis=1) >= max(_MIN_GROUND, _MIN_GROUND_SHARE * ground_count)
-    allowed = limits.allow(motions, backed)
+    # The part of a bus that has just come into view moves as the part that is known does.
+    with_mover = 2 * agree[:, suspect].sum(axis=1) > agree.sum(axis=1)
+    allowed = limits.allow(motions, backed) & (backed | ~with_mover)
     scores = np.where(agree, 1 - (errors_px / INLIER_PX) ** 2, 0) @ votes
     best = int(np.argmax(scores * allowed))
     if backed[scores.argmax()] and not backed[best] and scores.max() > _GROUND_VOTE * scores[best]:

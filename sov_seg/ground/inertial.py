@@ -54,7 +54,7 @@ class Inertial:
         self._offset_ns = round(offset_s * 1e9)
         self._readings = ImuSamples.of()
         self._turns: deque[Turn] = deque()
-        self._next_alignment_ns = 0
+        self._aligned_ns = 0
         self._bias_rad_s = np.zeros(3)
         self._turning = self._disagreeing = 0.0  # mean squares of rates
         self._unconfirmed: tuple[Array, Array] | None = None  # a frame's span, and the turn given
@@ -137,8 +137,8 @@ class Inertial:
             self._judge(self._turns[-2], elapsed_s)
         sound = self._aligned is not None and not (self.disagrees or self.silent)
         interval_ns = _ALIGN_SOUND_NS if sound or self._convicted else _ALIGN_DOUBTFUL_NS
-        if stamp_ns >= self._next_alignment_ns + interval_ns:
-            self._next_alignment_ns = stamp_ns
+        if stamp_ns >= self._aligned_ns + interval_ns:
+            self._aligned_ns = stamp_ns
             self._align()
 
     def _newest_acceleration(self, elapsed_s: float) -> Array | None:
@@ -175,8 +175,7 @@ class Inertial:
         if found.fits and found.offset_s is not None:
             offset_ns = round(found.offset_s * 1e9)
             if self.disagrees or self.silent:
-                self._bias_rad_s, self._disagreeing = np.zeros(3), 0.0
-                self._averaged_until_ns = 0
+                self._disagreeing, self._averaged_until_ns = 0.0, 0
             if abs(offset_ns - self._offset_ns) > _OFFSET_NOISE_NS:
                 self._offset_ns = offset_ns
 

@@ -94,8 +94,8 @@ class Odometry:
         neck_m = _NECK_M * math.hypot(*rotation_vector(forecast.now_from_before[:3, :3]))
         limits = Limits(
             expected,
-            min(forecast.turn_limit_rad * frames, math.pi),
             _SEEN_M + neck_m + forecast.speed_limit_m_s * blind_s,
+            min(forecast.turn_limit_rad * frames, math.pi),
             _SEEN_M + neck_m + forecast.unbacked_speed_limit_m_s * blind_s,
             _SEEN_M + neck_m + _MAX_SIDEWAYS_M_S * span_s,
         )
@@ -120,6 +120,8 @@ class Odometry:
         self._note_movers(key, best, expected)
         if not consensus.firm and consensus.rival is not None:
             motion = _placed(_turn_by_mover(best, consensus.rival, prior), expected)
+            if not limits.allow_turn(motion):
+                return None
             return Step(motion @ inverse(key.last_from_key), turn_seen=True, rematched=frames > 1)
 
         if consensus.firm and consensus.motion is not None:

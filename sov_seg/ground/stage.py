@@ -88,14 +88,13 @@ class Ground(Stage):
         self._gravity.advance(
             self._inertial, step.now_from_before[:3, :3], reckoning.speeding_m_s, elapsed_s
         )
-        up = self._vertical_up()
         carriage = Carriage(
             step.now_from_before,
             elapsed_s,
             reckoning.velocity_m_s,
             math.hypot(*reckoning.turn_rate_rad_s),
             reckoning.fit_to_carry_by(step),
-            up,
+            self._vertical_up(),
         )
         tracker.advance(None if frozen else view, carriage)
         self._gravity.check(view, tracker)

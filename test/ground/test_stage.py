@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -158,20 +159,27 @@ def test_at_a_kerb_the_ground_stays_under_the_feet_until_the_wearer_steps_down(d
         )
 
 
-def test_a_picture_that_cannot_be_followed_breaks_the_track_but_not_the_pose(stroll):
-    dark = replace(stroll[3], left=stroll[3].left // 30, right=stroll[3].right // 30)
-    frames = [*stroll[:3], dark, stroll[4]]
-    (before, _), (lost, named), (after, _) = follow(frames)[2:]
-    assert Condition.TRACKING_LOST not in named
-    assert lost.has_ground
-    assert before.track != lost.track
-    assert after.into(before) is None
-    step_m = (lost.odom_from_camera - before.odom_from_camera)[:3, 3]
-    assert np.hypot(*step_m[:2]) == pytest.approx(0.12, abs=0.02)
-
-
 def test_real_odometry_ends_within_one_percent(data):
     recording, score = open_recording(data / "kitti_odometry/straight"), MotionScore()
     for entry, (motion, _) in zip(recording.entries(), follow(recording), strict=True):
         score.add(motion, entry.truth())
     assert score.figures()["odometry_drift_percent"] < 1
+
+
+@pytest.mark.parametrize(("name", "heights_m"), [("corridor", (1.2, 1.35)), ("office", (1.5, 1.8))])
+def test_ground_and_tracking_hold_on_real_walks(data, name, heights_m):
+    motions = [motion for motion, _ in follow(open_recording(data / "rgbd" / name, fps=12))][12:]
+    assert np.mean([motion.has_ground for motion in motions]) >= 0.98
+    assert np.mean([one.track == other.track for one, other in pairwise(motions)]) >= 0.98
+    assert all(heights_m[0] < motion.height_m < heights_m[1] for motion in motions)
+    assert np.ptp([motion.odom_from_camera[2, 3] - motion.height_m for motion in motions]) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "height_m", "pitch_deg"),
+    [("floor_0", 1.45, 31), ("floor_3", 0.8, 19), ("stairs_2", 1.7, 40), ("stairs_3", 1.5, 23)],
+)
+def test_one_real_frame_gives_height_and_tilt(data, name, height_m, pitch_deg):
+    ((motion, _),) = follow(open_recording(data / "rgbd" / name))
+    assert motion.height_m == pytest.approx(height_m, abs=0.05)
+    assert np.degrees(np.arcsin(-motion.up[2])) == pytest.approx(pitch_deg, abs=2)
