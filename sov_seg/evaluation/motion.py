@@ -4,7 +4,7 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.geometry import angle_deg, inverse, rotation_vector
-from sov_seg.ground.motion import Motion
+from sov_seg.ground.motion import Motion, Support
 from sov_seg.recordings.recording import Truth
 
 _GROUND_DEG, _GROUND_M = 1.0, 0.03
@@ -13,9 +13,13 @@ _GROUND_DEG, _GROUND_M = 1.0, 0.03
 class MotionScore:
     def __init__(self) -> None:
         self._poses: list[tuple[Array, Array]] = []
+        self._level = False
         self._ground_errors: list[tuple[float, float]] = []
 
     def add(self, motion: Motion, truth: Truth) -> None:
+        if motion.support > Support.GUESS and not self._level:
+            # odom has just been turned level, so the poses before do not compare.
+            self._level, self._poses = True, []
         if truth.world_from_camera is not None:
             self._poses.append((motion.odom_from_camera, truth.world_from_camera))
         if truth.ground:

@@ -8,7 +8,7 @@ from sov_seg.core.arrays import Array
 from sov_seg.ground.step_fit import Matches, Prior, place_of
 
 INLIER_PX = 1.0
-MIN_INLIERS = 15
+_MIN_INLIERS, AMPLE_INLIERS = 15, 40
 _MIN_INLIER_SHARE = 0.25
 # The ground does not move. With this many corners on it, it outvotes all else by this factor.
 _AMPLE_GROUND, _GROUND_VOTE = 12, 1.5
@@ -55,7 +55,8 @@ def find_consensus(
 ) -> Consensus:
     """`suspect` marks the corners on things that were moving a frame ago."""
     count, ground_count = len(on_ground), on_ground.sum()
-    votes = np.where(matches.points[:, 2] > _FAR_M, _FAR_VOTE, 1.0)
+    far = matches.points[:, 2] > _FAR_M
+    votes = np.where(far, _FAR_VOTE, 1.0)
     if count < _MIN_GROUND:
         return Consensus(None, votes, False, 0, None, np.zeros(count, bool))
     ground_vote = _GROUND_VOTE * votes[~on_ground].sum() / max(ground_count, _AMPLE_GROUND)
@@ -78,11 +79,11 @@ def find_consensus(
 
     others = agree & (errors_px[best] > 2 * INLIER_PX) if inliers >= _MIN_GROUND else agree
     rival = int(np.argmax(others.sum(axis=1)))
-    has_rival = others[rival].sum() >= max(MIN_INLIERS, _MIN_INLIER_SHARE * (count - inliers))
+    has_rival = others[rival].sum() >= max(_MIN_INLIERS, _MIN_INLIER_SHARE * (count - inliers))
     moving = others[rival] & has_rival
-    expected_count = _MIN_INLIER_SHARE * (~(moving | suspect)).sum()
+    expected_count = min(_MIN_INLIER_SHARE * (~(moving | suspect)).sum(), AMPLE_INLIERS)
     firm = inliers >= max(
-        _MIN_GROUND if has_rival and backed[best] else MIN_INLIERS, expected_count
+        _MIN_GROUND if has_rival and backed[best] else _MIN_INLIERS, expected_count
     )
     # A suspect that agrees has stopped, or was none. Others that disagree stay suspects.
     moving |= suspect & ~(own & firm)
@@ -92,5 +93,5 @@ def find_consensus(
         firm,
         inliers,
         motions[rival] if has_rival else None,
-        moving & ~on_ground,
+        moving & ~(on_ground | far | (has_rival and backed[rival] and not firm)),
     )

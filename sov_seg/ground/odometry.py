@@ -7,7 +7,7 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.geometry import inverse, rigid, rotation_vector, transform
-from sov_seg.ground.consensus import INLIER_PX, Consensus, Limits, find_consensus
+from sov_seg.ground.consensus import AMPLE_INLIERS, INLIER_PX, Consensus, Limits, find_consensus
 from sov_seg.ground.keyframe import Keyframe
 from sov_seg.ground.reckoning import Forecast, Step
 from sov_seg.ground.step_fit import Matches, Prior, place_of
@@ -20,7 +20,6 @@ _STILL_M, _STILL_RAD, _MIN_KEPT_SHARE = 0.03, math.radians(2), 0.6
 _REMATCH_S = 1.2
 # When nothing but suspects has been seen for this long, the fault is likelier ours than theirs.
 _MAX_SUSPICION_S = 6.0
-_AMPLE_INLIERS = 40
 # Corners are followed to about a third of a pixel.
 _CORNER_WEIGHT = 9.0
 # The surfaces are drawn together from far, in multiples of their final limit.
@@ -107,9 +106,12 @@ class Odometry:
             return _Attempt(matches, which, found)
 
         best, start = attempt(expected), expected
-        if best.consensus.inliers < _AMPLE_INLIERS and not (now.dark or key.dark):
+        if best.consensus.inliers < AMPLE_INLIERS and not (now.dark or key.dark):
             shifted = _placed(key.turn_by_shift(now, forecast.up), expected)
             best = max(best, attempt(shifted), key=lambda own: own.consensus.inliers)
+        if not best.consensus.firm and best.consensus.motion is not None:
+            # A few corners have found the way, and now lead the others.
+            best = max(best, attempt(best.consensus.motion), key=lambda own: own.consensus.inliers)
         consensus = best.consensus
         if not consensus.firm and consensus.rival is None:
             starts = [expected] if consensus.motion is None else [consensus.motion, expected]
@@ -194,7 +196,7 @@ def _refine(
     consensus, share = attempt.consensus, 0.0
     # Among too few corners, those that agree may do so by chance.
     weights = consensus.weights * (_CORNER_WEIGHT if consensus.motion is not None else 0)
-    ample = consensus.inliers >= _AMPLE_INLIERS
+    ample = consensus.inliers >= AMPLE_INLIERS
     for factor in (1.5, 1) if ample else (2, 1.5, 1, 1):
         equations = prior.equations(motion) + attempt.matches.equations(
             motion, weights, factor * INLIER_PX

@@ -15,6 +15,8 @@ _STANDING_M_S = 0.15
 _TRACKED_M_S = 0.15
 # A head's velocity changes this much between frames, and this fast. A car's does so no faster.
 _SPEED_JITTER_M_S, _MAX_ACCELERATION_M_S2 = 0.45, 3.5
+# At a car's speed, one step's own error is larger than that.
+_SCALE_ERROR = 0.1
 # Without the ground's word, no greater change is believed than from standing to a brisk walk.
 _MAX_UNBACKED_M_S = 2.0
 _UNKNOWN_SPEED_M_S = 40.0
@@ -99,6 +101,7 @@ class Reckoning:
         trusted = felt.turn_rad is not None and felt.proven
         velocity = self._coasting_m_s(felt, elapsed_s) if self.coasted_s else self._latest_m_s
         change_m_s = _SPEED_JITTER_M_S + _MAX_ACCELERATION_M_S2 * (self.coasted_s + elapsed_s)
+        change_m_s += _SCALE_ERROR * math.hypot(*velocity)
         unbacked_m_s = min(change_m_s, _MAX_UNBACKED_M_S + math.hypot(*velocity) * self.coasted_s)
         if not self._measured_s:
             change_m_s = unbacked_m_s = _UNKNOWN_SPEED_M_S

@@ -18,7 +18,7 @@ _POINTS, _MIN_POINTS, _RANGE_M = 400, 200, 4.0
 # Heights are counted in thin layers, and in groups of layers that are about a riser high.
 _LAYER_M, _LAYERS_PER_RISER = 0.02, 8
 # How much the points of a group gather in one layer: 1/8 if they are spread, and 1 on perfect treads.
-_MIN_SHARPNESS = 0.4
+_MIN_SHARPNESS = 0.45
 # One sharp level alone may be any slope.
 _MAX_LEVEL_SHARE = 0.55
 
