@@ -8,12 +8,18 @@ import numpy as np
 from sov_seg.core.arrays import Array
 from sov_seg.core.camera import IDENTITY, Camera, Pinhole
 from sov_seg.core.errors import InputError
+from sov_seg.stereo.flex import NO_FLEX, Flex
 
 MIN_SIDE_PX, MAX_SIDE_PX = 32, 8192
 
 
 def rectify(
-    image: Array, camera: Camera, target: Pinhole, eye: str, interpolation: int = cv2.INTER_LINEAR
+    image: Array,
+    camera: Camera,
+    target: Pinhole,
+    eye: str,
+    interpolation: int = cv2.INTER_LINEAR,
+    flex: Flex = NO_FLEX,
 ) -> Array:
     """Both eyes go to the same `target`, which removes any offset between their principal points."""
     height, width = image.shape[:2]
@@ -31,7 +37,7 @@ def rectify(
         raise InputError(
             f"the {eye} image is {width}×{height} but was calibrated at {camera.width}×{camera.height}; {remedy}"
         )
-    maps = _maps(camera, target)
+    maps = _flexed_maps(camera, target, flex) if any(flex) else _maps(camera, target)
     return image if maps is None else cv2.remap(image, *maps, interpolation)
 
 
@@ -43,7 +49,31 @@ def _maps(camera: Camera, target: Pinhole) -> tuple[Array, Array] | None:
     )
     if same_lens and camera.model != "equidistant" and size == (camera.width, camera.height):
         return None
-    model = cv2.fisheye if camera.model == "equidistant" else cv2
-    return model.initUndistortRectifyMap(
-        k, np.array(camera.d), np.reshape(camera.r, (3, 3)), target.matrix, size, cv2.CV_16SC2
+    return _lens_maps(camera, target, cv2.CV_16SC2)
+
+
+@lru_cache(maxsize=1)
+def _flexed_maps(camera: Camera, target: Pinhole, flex: Flex) -> tuple[Array, Array]:
+    """The lens's map and the correction in one, so that the picture is still resampled once."""
+    u, v = np.arange(target.width, dtype=np.float32), np.arange(target.height, dtype=np.float32)
+    across, down = flex.across_and_down_px(u, v[:, None], target)
+    sources = cv2.remap(
+        _fine_map(camera, target),
+        u - across,
+        v[:, None] - down,
+        cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REPLICATE,
     )
+    return cv2.convertMaps(sources, None, cv2.CV_16SC2)
+
+
+@lru_cache(maxsize=1)
+def _fine_map(camera: Camera, target: Pinhole) -> Array:
+    return cv2.merge(_lens_maps(camera, target, cv2.CV_32FC1))
+
+
+def _lens_maps(camera: Camera, target: Pinhole, form: int) -> tuple[Array, Array]:
+    model = cv2.fisheye if camera.model == "equidistant" else cv2
+    k, r = np.reshape(camera.k, (3, 3)), np.reshape(camera.r, (3, 3))
+    size = target.width, target.height
+    return model.initUndistortRectifyMap(k, np.array(camera.d), r, target.matrix, size, form)

@@ -7,6 +7,8 @@ from sov_seg.core.frames import Frame
 
 # Coprime with the blocks of JPEG and of Bayer patterns.
 _SPACING_PX = 7
+# Some drivers fill their frame rate with repeats. This leaves time to be blind in half a second.
+_FROZEN_S = 0.25
 
 
 class Repeats:
@@ -32,6 +34,16 @@ class Repeats:
             elif _shows_something(sample):
                 ages_s[name] = (frame.stamp_ns - since_ns) / 1e9
         return ages_s
+
+
+def frozen_streams(repeats_s: dict[str, float], frame: Frame) -> list[str]:
+    """The streams that have stopped. One eye without the other gives false depth at once."""
+    one_eye = frame.right is not None and ("left eye" in repeats_s) != ("right eye" in repeats_s)
+    return [
+        name
+        for name, age_s in repeats_s.items()
+        if age_s >= _FROZEN_S or (one_eye and "eye" in name)
+    ]
 
 
 def _shows_something(sample: Array) -> bool:

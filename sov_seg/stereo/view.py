@@ -24,7 +24,9 @@ class View:
     camera: Pinhole
     image: Array  # (H, W, 3) uint8 BGR: the rectified left eye
     disparity: Array  # (H, W) float32 pixels, NaN where there is none
-    error_px: Array  # float32: the likely error of the disparity in each block of ERROR_STEP pixels
+    # float32: the likely error of the disparity in each block of ERROR_STEP pixels. NaN where no
+    # sensor looks: beyond the picture, or beyond the field of a depth camera that is used alone.
+    error_px: Array
     matched: bool = True  # by two eyes. A depth camera alone sees nothing beyond its range
     repeated: bool = False  # the depth is the last frame's again, and so no further evidence
     findings: Findings = field(default_factory=dict)

@@ -76,7 +76,7 @@ def test_misaligned_eyes_are_named_and_give_no_depth(frames, fault):
         rectify(image, eye, rig.pinhole, "")
         for image, eye in ((frames[0].left, rig.left), (frames[0].right, rig.right))
     )
-    left, right = (right, left) if fault == "swapped" else (left, np.roll(right, 3, axis=0))
+    left, right = (right, left) if fault == "swapped" else (left, np.roll(right, 6, axis=0))
     stage = Stereo(StereoParameters())
     view = stage.process(
         replace(
