@@ -59,7 +59,7 @@ def _inputs(name: str, stage: Any, stamp_ns: int, height_m: float) -> tuple[obje
     early = {
         "stereo": (
             Frame(
-                stamp_ns, rig, image, np.roll(image, -8, axis=1), depth=DepthImage(depth_m, eyes[0])
+                stamp_ns, rig, image, np.roll(image, -8, axis=1), depth=DepthImage(depth_m, eyes[1])
             ),
         ),
         "ground": (fading, ImuSamples.of([(stamp_ns, np.zeros(3), 9.81 * LEVEL_UP)])),
