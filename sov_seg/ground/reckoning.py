@@ -180,6 +180,7 @@ class Reckoning:
         growth_rad = (
             _IDLE_RAD_S * elapsed_s + 2 * turn_rad if felt.turn_rad is None else by_gyro_rad
         )
+        growth_rad = min(growth_rad, step.turn_error_rad or math.inf)
         doubt_rad = min(self._doubt_rad + growth_rad, math.pi)
         self.turn_variance_rad2 += max(doubt_rad**2 - self._doubt_rad**2, growth_rad**2)
         self._doubt_rad = doubt_rad

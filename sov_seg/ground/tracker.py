@@ -119,7 +119,10 @@ class GroundTracker:
         height_m = self.candidate.height_m
         seen = f"a level surface is {height_m:.2f} m below the camera"
         if not LOWEST_M < height_m < HIGHEST_M:
-            return f"{seen}, as no wearer's floor is; unless it lies beyond a drop, the depth's units are likely wrong"
+            return (
+                f"{seen}, as no wearer's floor is; unless it lies beyond a drop, the depth's units "
+                "are likely wrong: check stereo.depth_scale, or the calibration's baseline"
+            )
         doubt = (
             f"not {self.standing.height_m:.2f} m" if self.standing.known else "as a table may be"
         )

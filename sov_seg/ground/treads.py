@@ -17,8 +17,8 @@ _UPS = np.array(
 _POINTS, _MIN_POINTS, _RANGE_M = 400, 200, 4.0
 # Heights are counted in thin layers, and in groups of layers that are about a riser high.
 _LAYER_M, _LAYERS_PER_RISER = 0.02, 8
-# How much the points of a group gather in one layer: 1/8 if they are spread, and 1 on perfect treads.
-_MIN_SHARPNESS = 0.45
+# How much the points of a group gather in one layer: 1/4 if they are spread, and 1 on perfect treads.
+_MIN_SHARPNESS = 0.65
 # One sharp level alone may be any slope.
 _MAX_LEVEL_SHARE = 0.55
 
@@ -34,6 +34,8 @@ def up_from_treads(samples: Samples) -> Array | None:
     layers += count * np.arange(len(_UPS))[:, None]
     thin = np.bincount(layers.ravel(), minlength=count * len(_UPS)).reshape(len(_UPS), -1)
     thick = thin.reshape(len(_UPS), -1, _LAYERS_PER_RISER).sum(axis=2)
-    sharpness = np.square(thin).sum(axis=1) / np.square(thick).sum(axis=1)
+    # A tread may lie on the border of two layers.
+    paired = np.einsum("ij,ij->i", thin[:, 1:], thin[:, 1:] + thin[:, :-1])
+    sharpness = paired / np.square(thick).sum(axis=1)
     sharpness[thick.max(axis=1) > _MAX_LEVEL_SHARE * _POINTS] = 0
     return _UPS[sharpness.argmax()] if sharpness.max() > _MIN_SHARPNESS else None
