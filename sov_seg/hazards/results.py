@@ -8,6 +8,7 @@ import numpy as np
 from sov_seg.core.arrays import Array
 from sov_seg.core.conditions import Findings
 from sov_seg.core.table import Table
+from sov_seg.hazards.parameters import HazardParameters
 
 
 class Kind(IntEnum):
@@ -106,6 +107,10 @@ class Surroundings:
     grid: Grid
     course_rad: float  # the direction of walking, against the head's heading
     findings: Findings = field(default_factory=dict)
+    # As they were for this frame, since they can be set during a walk.
+    parameters: HazardParameters = field(default_factory=HazardParameters)
+    # (N, 2) places on the road, just beyond a border with the pavement that the labels are sure of.
+    roadside_m: Array = field(default_factory=lambda: np.empty((0, 2)))
 
 
 def hazard_records(hazards: Table) -> list[dict[str, object]]:

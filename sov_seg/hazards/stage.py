@@ -13,6 +13,7 @@ from sov_seg.hazards.alerts.movers import mover
 from sov_seg.hazards.alerts.path import in_corridor, without_parts
 from sov_seg.hazards.alerts.ranking import Alerts
 from sov_seg.hazards.alerts.road_edge import road_edge
+from sov_seg.hazards.alerts.roadside import roadside_m
 from sov_seg.hazards.alerts.sighting import Sighting
 from sov_seg.hazards.frame.bars import Bars
 from sov_seg.hazards.frame.observation import Observation, observe
@@ -48,6 +49,10 @@ class Hazards(Stage):
         self._alerts = Alerts(self._objects.tracker.new_id)
         self._objects.reset()
         self._map.clear()
+
+    def tune(self, parameters: HazardParameters) -> None:
+        self._parameters = parameters
+        self._objects.tune(parameters)
 
     def process(
         self, view: View, motion: Motion, labels: LatestLabels | None = None
@@ -86,6 +91,8 @@ class Hazards(Stage):
             grid,
             course.angle_rad,
             findings if sees else {},
+            p,
+            roadside_m(labels, view, motion),
         )
 
     def _move(self, motion: Motion, elapsed_s: float) -> None:

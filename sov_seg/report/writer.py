@@ -109,7 +109,7 @@ class RunWriter:
             labels,
             result.surroundings,
             self._classes,
-            self._config.hazards,
+            result.surroundings.parameters,
             describe(result.findings),
         )
         self._video.add(result.view.stamp_ns, overlay)

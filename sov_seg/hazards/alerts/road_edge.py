@@ -18,7 +18,7 @@ _SPACING_M, _NEAREST_M = 0.1, 0.5
 _PAVEMENT, _BORDER, _ROAD = 4, 3, 12
 _LANES = np.linspace(-0.4, 0.4, 5)  # as shares of the corridor's width
 _SURE_SHARE = 0.9
-_SURE_CONFIDENCE = 190
+SURE_CONFIDENCE = 190
 
 
 def road_edge(
@@ -32,7 +32,7 @@ def road_edge(
     if (found := labels.at(points, view, motion)) is None:
         return None
     ids, confidence = (values.reshape(len(along_m), -1) for values in found)
-    columns = np.where(confidence >= _SURE_CONFIDENCE, labels.classes.columns[ids], -1)
+    columns = np.where(confidence >= SURE_CONFIDENCE, labels.classes.columns[ids], -1)
     road, pavement = (
         np.append(labels.classes.within(frozenset({kind})), False)[columns].mean(axis=1)
         for kind in (Standard.road, Standard.pavement)

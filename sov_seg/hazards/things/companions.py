@@ -30,7 +30,7 @@ class _Seat:
 
 class Companions:
     def __init__(self, range_m: float) -> None:
-        self._range_m = range_m
+        self.range_m = range_m
         self._seats: list[_Seat] = []
 
     def walk(self, walked_m: float) -> None:
@@ -40,7 +40,7 @@ class Companions:
 
     def judge(self, track: Track, course: Course) -> None:
         blob = track.blob
-        if blob.distance_m >= self._range_m:
+        if blob.distance_m >= self.range_m:
             track.came_from_afar, track.companion = True, False
             return
         place_m = course.along_and_across(blob.centre_m)

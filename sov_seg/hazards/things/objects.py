@@ -31,6 +31,10 @@ class Objects:
         self._flow = SceneFlow()
         self._companions = Companions(self._parameters.companion_range_m)
 
+    def tune(self, parameters: HazardParameters) -> None:
+        self._parameters = parameters
+        self._companions.range_m = parameters.companion_range_m
+
     def move(self, step: PlanarMotion) -> None:
         self.tracker.move(step)
         self._companions.walk(step.walked_m)

@@ -92,7 +92,7 @@ class ViewNode(Worker):
         labelling: Labelling,
         surroundings: Surroundings,
     ) -> None:
-        wearer, hazards = header(view.stamp_ns, WEARER_FRAME), self.config.hazards
+        wearer, hazards = header(view.stamp_ns, WEARER_FRAME), surroundings.parameters
         drawings = {
             "overlay": lambda: image_message(
                 draw_overlay(
