@@ -14,9 +14,13 @@ from sov_seg.cli.options import (
     within,
 )
 from sov_seg.config import Config
+from sov_seg.core.disk import replacing
 from sov_seg.core.errors import InputError
+from sov_seg.doctor.examination import Examination
 from sov_seg.doctor.finding import Finding
+from sov_seg.doctor.measuring import measure
 from sov_seg.doctor.rig import check_rig
+from sov_seg.doctor.rig_file import rig_file
 from sov_seg.doctor.streams import check_streams
 from sov_seg.recordings.opening import is_bag
 from sov_seg.ros.launcher.launch_file import Launch
@@ -33,10 +37,17 @@ def declare(parser: ArgumentParser) -> None:
         help=f"{INPUT_HELP}; without it, the live topics",
     )
     parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="write a rig file: --config, with what was measured",
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+    parser.add_argument(
         "--seconds",
         type=within(1, 60),
-        default=5.0,
-        help="how long to listen (default: %(default)s)",
+        default=8.0,
+        help="how long to listen, or how much of INPUT to read (default: %(default)s)",
     )
     parser.add_argument(
         "--network",
@@ -48,6 +59,14 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
+    if arguments.input and arguments.network:
+        raise InputError("--network cannot be applied to a recording")
+    if arguments.fps and not arguments.input:
+        raise InputError("--fps cannot be applied to the live topics")
+    if arguments.out and arguments.out.exists() and not arguments.overwrite:
+        raise InputError(
+            f"{arguments.out} exists already; choose another name, or give --overwrite"
+        )
     failed = False
     for finding in _examine(arguments, config_of(arguments)):
         print(finding, flush=True)
@@ -57,6 +76,7 @@ def execute(arguments: Namespace) -> int:
 
 
 def _examine(arguments: Namespace, config: Config) -> Iterator[Finding]:
+    choice = TopicChoice.parse(arguments.remap)
     with tempfile.TemporaryDirectory() as folder:
         path = arguments.input or Path(folder) / "live_topics"
         if not arguments.input:
@@ -64,11 +84,24 @@ def _examine(arguments: Namespace, config: Config) -> Iterator[Finding]:
             Launch.read({"network": str(arguments.network)}).adopt_environment()
             from sov_seg.ros.listening import listen
 
-            choice, arguments.remap = TopicChoice.parse(arguments.remap), []
             yield from listen(path, arguments.seconds, choice, config)
+            # What was heard is recorded on the graph's own topics.
+            arguments.remap = []
         try:
             if is_bag(path):
                 yield from check_streams(path)
-            yield from check_rig(recording_of(path, arguments, config), config)
+            seen = Examination(recording_of(path, arguments, config), config, arguments.seconds)
         except InputError as error:
             yield Finding("FAIL", "input", str(error).replace(f"{folder}/", ""))
+            return
+    measurements = list(measure(seen))
+    yield from check_rig(seen)
+    yield from (measurement.finding for measurement in measurements)
+    if arguments.out and not any(measurement.values for measurement in measurements):
+        yield Finding(
+            "FAIL", "rig file", f"nothing was measured, so {arguments.out} is not written"
+        )
+    elif arguments.out:
+        with replacing(arguments.out) as file:
+            file.write(rig_file(measurements, config, Config.load(arguments.preset)).encode())
+        yield Finding("ok", "rig file", f"{arguments.out}; give it as --config or config:=")

@@ -45,6 +45,14 @@ def mounted(
     return axes.T @ rigid(rotation_from_rpy(np.radians(rpy_deg)), place_m) @ axes
 
 
+def mounting_rpy_deg(camera_from_sensor: Array) -> tuple[float, float, float]:
+    """The angles that `mounted` takes, of a 3×3 rotation in optical axes."""
+    roll, pitch, yaw = cv2.RQDecomp3x3(
+        BODY_FROM_OPTICAL @ camera_from_sensor @ BODY_FROM_OPTICAL.T
+    )[0]
+    return roll, pitch, yaw
+
+
 def rotation_vector(rotation: Array) -> Array:
     return cv2.Rodrigues(np.ascontiguousarray(rotation))[0].ravel()
 

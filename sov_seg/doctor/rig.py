@@ -1,24 +1,17 @@
-"""Runs the first frames through stereo and ground, and judges the rig by what they find."""
+"""Judges a rig by what its examination found."""
 
-from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
-from sov_seg.config import Config
-from sov_seg.core.camera import Pinhole
-from sov_seg.core.conditions import Condition, Findings, in_order
-from sov_seg.core.frames import Frame
+from sov_seg.core.conditions import Condition, Level, in_order
 from sov_seg.core.geometry import angle_deg
+from sov_seg.doctor.examination import Examination
 from sov_seg.doctor.finding import Finding, check
-from sov_seg.ground.motion import Motion, Support
-from sov_seg.ground.stage import Ground
-from sov_seg.recordings.recording import SKIPPED, Recording
-from sov_seg.safety_path import SafetyPath
+from sov_seg.recordings.recording import SKIPPED
+from sov_seg.sensors.topic_names import has_word
 
-_FRAMES = 60
-_USUAL_SHARE = 0.25
+_USUAL_SHARE, _MOSTLY = 0.25, 0.75
 _MAX_GRAVITY_ERROR_DEG = 8.0
 _MAX_BLIND_M = 2.2
 _KERB_M, _KERB_RANGE_M, _MIN_KERB_PX = 0.1, 2.5, 0.7
@@ -28,13 +21,16 @@ _REMEDIES = {
     Condition.DARK: "add light, or connect a depth camera",
     Condition.COVERED: "uncover the lens and point it at a textured scene",
     Condition.NO_DEPTH: "check both eyes, their focus and their exposure",
-    Condition.NO_GROUND: "look at open floor, and set ground.camera_height_m to the camera's height",
+    Condition.FROZEN: "restart its driver, and check the cable and that the USB port is fast enough",
+    Condition.NO_GROUND: "walk a few steps on open floor, or set ground.camera_height_m",
     Condition.TRACKING_LOST: "shorten the exposure or raise the frame rate",
     Condition.IMU_REJECTED: "until then, the ground comes from vision alone",
     Condition.NO_IMU: "publish imu/data, so that a ramp or a wall cannot pass for the ground",
     Condition.GREY: "labels are better from a colour camera",
 }
+_AT_THE_START = (Condition.NO_DEPTH, Condition.NO_GROUND, Condition.IMU_REJECTED, Condition.NO_IMU)
 _FATAL = (
+    Condition.FROZEN,
     Condition.BAD_INPUT,
     Condition.DARK,
     Condition.COVERED,
@@ -44,87 +40,69 @@ _FATAL = (
 )
 
 
-def check_rig(recording: Recording, config: Config) -> Iterator[Finding]:
-    path = SafetyPath(config)
-    counts: Counter[Condition] = Counter()
-    details: Findings = {}
-    seen: list[tuple[Frame, Motion]] = []
-    for frame in islice(recording, _FRAMES):
-        view, motion = path.locate(frame)
-        seen.append((frame, motion))
-        details |= view.findings | motion.findings
-        counts.update([*view.findings, *motion.findings])
-    frame = seen[-1][0]
-    camera = frame.rig.pinhole
-    eyes = (
-        "one eye" if frame.right is None else f"eyes paired, {100 * camera.baseline_m:.1f} cm apart"
-    )
+def check_rig(seen: Examination) -> Iterator[Finding]:
+    camera, has_pair = seen.camera, seen.frame.right is not None
+    eyes = f"eyes paired, {100 * camera.baseline_m:.1f} cm apart" if has_pair else "one eye"
     yield Finding(
         "ok",
         "frames",
-        f"{len(seen)} read; {camera.width}×{camera.height}, focal length {camera.fx:.0f} px, "
-        f"{eyes}; depth from {path.stereo.mode}",
+        f"{seen.frames} read; {camera.width}×{camera.height}, focal length {camera.fx:.0f} px, "
+        f"{eyes}; depth from {seen.path.stereo.mode}",
     )
-    for problem in recording.problems[:3]:
+    for problem in seen.problems[:3]:
         remedy = "" if problem.startswith(SKIPPED) else "check the cable and the driver"
         yield Finding("warn", "frames", problem, remedy)
-    usual = [
-        condition for condition in in_order(counts) if counts[condition] > _USUAL_SHARE * len(seen)
-    ]
-    for condition in usual:
+    lasting = [condition for condition in in_order(seen.counts) if _lasts(condition, seen)]
+    for condition in lasting:
         yield Finding(
             "FAIL" if condition in _FATAL else "warn",
             condition.reason,
-            f"in {counts[condition]} frames: {details[condition]}",
-            _REMEDIES[condition],
+            f"in {seen.counts[condition]} frames: {seen.details[condition]}",
+            _REMEDIES.get(condition, ""),
         )
-    if frame.right is not None and not set(usual) & set(_FATAL[:4]):
+    if has_pair and not any(c.level == Level.BLIND or c == Condition.REALIGNED for c in lasting):
         yield Finding("ok", "calibration", "the eyes are in order and their rows agree")
-    if grounded := [(frame, motion) for frame, motion in seen if motion.support == Support.SEEN]:
-        yield from _check_imu(grounded, path.ground)
-        yield from _check_blind_zones(
-            camera, [motion for _, motion in grounded], config, stereo=frame.right is not None
-        )
+    if seen.bag and has_word(seen.bag.topics.get("left_image", ""), "infra|infrared|ir"):
+        remedy = "turn it off, or take colour with depth: dots that move along hide the walking"
+        yield Finding("warn", "infrared", "the pictures may show the projector's dots", remedy)
+    if seen.forces:
+        yield from _check_imu(seen)
+    if seen.grounded:
+        yield from _check_blind_zones(seen, has_pair)
 
 
-def _check_imu(grounded: list[tuple[Frame, Motion]], ground: Ground) -> Iterator[Finding]:
-    if with_imu := [
-        (frame.imu.acceleration_m_s2.mean(axis=0), motion.up)
-        for frame, motion in grounded
-        if len(frame.imu)
-    ]:
-        force, up = np.mean(with_imu, axis=0)
-        size, error_deg = float(np.linalg.norm(force)), angle_deg(ground.mounting @ force, up)
-        yield check(
-            abs(size - 9.81) < 1.5,
-            "IMU units",
-            f"it reads {size:.2f} on average",
-            "publish m/s² with gravity left in (REP 145)",
-        )
-        remedy = "stand on level ground; if it stays, set ground.imu_roll_deg, imu_pitch_deg and imu_yaw_deg"
-        yield check(
-            error_deg < _MAX_GRAVITY_ERROR_DEG,
-            "IMU mounting",
-            f"gravity is {error_deg:.1f}° from the fitted ground",
-            remedy,
-        )
+def _lasts(condition: Condition, seen: Examination) -> bool:
+    """A camera that froze once will again. What the first steps put right is no fault."""
+    if condition == Condition.FROZEN:
+        return True
+    if condition in _AT_THE_START and condition not in seen.latest:
+        return seen.counts[condition] > _MOSTLY * seen.frames
+    return seen.counts[condition] > _USUAL_SHARE * seen.frames
 
 
-def _check_blind_zones(
-    camera: Pinhole, motions: list[Motion], config: Config, stereo: bool
-) -> Iterator[Finding]:
-    height_m = float(np.median([motion.height_m for motion in motions]))
-    down = float(np.median([np.arcsin(-motion.up[2]) for motion in motions]))
+def _check_imu(seen: Examination) -> Iterator[Finding]:
+    force, up = np.mean(seen.forces, axis=0)
+    size = float(np.linalg.norm(force))
+    yield check(
+        abs(size - 9.81) < 1.5,
+        "IMU units",
+        f"it reads {size:.2f} on average",
+        "publish m/s² with gravity left in (REP 145)",
+    )
+    error_deg = angle_deg(seen.path.ground.mounting @ force, up) if size else 180
+    yield check(
+        error_deg < _MAX_GRAVITY_ERROR_DEG,
+        "IMU mounting",
+        f"gravity is {error_deg:.1f}° from the fitted ground",
+        "stand on level ground; if it stays, set ground.imu_roll_deg, imu_pitch_deg and imu_yaw_deg",
+    )
+
+
+def _check_blind_zones(seen: Examination, stereo: bool) -> Iterator[Finding]:
+    camera, config, height_m, down = seen.camera, seen.config, seen.height_m, seen.down_rad
     below, above = (
         down + np.arctan((camera.height - camera.cy) / camera.fy),
         np.arctan(camera.cy / camera.fy) - down,
-    )
-    configured_m = config.ground.camera_height_m or height_m
-    yield check(
-        abs(height_m - configured_m) < 0.08,
-        "ground",
-        f"{height_m:.2f} m below the camera, which looks {np.degrees(down):.0f}° down",
-        f"set ground.camera_height_m to {height_m:.2f}, not {configured_m:g}",
     )
     nearest_m = max(height_m / np.tan(below), 0) if below > 0 else np.inf
     yield check(

@@ -8,12 +8,11 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.frames import ImuSamples
-from sov_seg.core.geometry import BODY_FROM_OPTICAL
+from sov_seg.core.geometry import mounting_rpy_deg
 from sov_seg.ground.imu_alignment import MAX_OFFSET_S, Alignment, Turn, align
 from sov_seg.ground.imu_log import ImuLog, turned_rad
 
@@ -85,9 +84,7 @@ class Inertial:
     def measured_mounting_deg(self) -> tuple[float, float, float] | None:
         if self._measured_mounting is None:
             return None
-        body = BODY_FROM_OPTICAL @ self._measured_mounting @ BODY_FROM_OPTICAL.T
-        roll, pitch, yaw = cv2.RQDecomp3x3(body)[0]
-        return roll, pitch, yaw
+        return mounting_rpy_deg(self._measured_mounting)
 
     @property
     def _convicted(self) -> bool:

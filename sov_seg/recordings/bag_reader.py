@@ -1,7 +1,7 @@
 """A bag as a recording. Frames are named by their stamp in nanoseconds."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -27,8 +27,13 @@ from sov_seg.sensors.transforms import StaticTransforms
 Messages = Callable[[Collection[str]], Iterator[tuple[str, Any]]]
 
 
+@dataclass(frozen=True, kw_only=True)
+class BagRecording(Recording):
+    bag: "Bag"
+
+
 class Bag:
-    """`topics` are by stream. `assembler` is that of the latest reading."""
+    """`topics` are by stream. `assembler` and `feed` are those of the latest reading."""
 
     def __init__(self, path: Path, given: Given, choice: TopicChoice) -> None:
         self._path, self._given = path, given
@@ -55,7 +60,9 @@ class Bag:
     def recording(self) -> Recording:
         lead = self.topics.get("left_image") or self.topics["depth_image"]
         count = self.files.counts[lead]
-        return Recording(str(self._path), count, self._entries, self._problems, self._remark())
+        return BagRecording(
+            str(self._path), count, self._entries, self._problems, self._remark(), bag=self
+        )
 
     def _remark(self) -> str:
         """What was taken, where there was a choice."""
@@ -73,7 +80,8 @@ class Bag:
 
     def _entries(self) -> Iterator[Entry]:
         assembler = self.assembler = Assembler(self.topics, self._given, self.transforms)
-        feed, imu, context = ImuFeed(self._given, self.transforms), ImuBuffer(), ContextBuffer()
+        feed = self.feed = ImuFeed(self._given, self.transforms)
+        imu, context = ImuBuffer(), ContextBuffer()
 
         def frame(shot: Shot, samples: ImuSamples) -> Frame:
             return replace(assembler.frame(shot), imu=samples, context=context.at(shot.stamp_ns))

@@ -29,6 +29,7 @@ class ImuFeed:
             stream: deque(maxlen=_WAITING) for stream in ("imu", "gyro", "accel")
         }
         self._cameras: dict[str, Any] = {}
+        self.turn_by_tf = np.eye(3)  # beyond the mounting that would hold without TF
 
     def add(self, stream: str, message: Any) -> None:
         """Of a camera any message will do, but only CameraInfo says how it is rectified."""
@@ -62,6 +63,7 @@ class ImuFeed:
         ]
 
     def _rectified_from(self, frame: str) -> Array:
+        usual = rectified_from_imu(self._rig, frame)
         calibrated = self._rig is not None and self._rig.left_from_imu is not None
         order = ("left_info", "left_image", "depth_info", "depth_image")
         camera = next((self._cameras[stream] for stream in order if stream in self._cameras), None)
@@ -71,8 +73,10 @@ class ImuFeed:
             motion = None if own == frame else self._transforms.optical_from(own, frame)
             if motion is not None:
                 r = self._rig.left.r if self._rig else info_matrix(camera, "r")
-                return np.reshape(r if any(r) else IDENTITY, (3, 3)) @ motion[:3, :3]
-        return rectified_from_imu(self._rig, frame)
+                rotation = np.reshape(r if any(r) else IDENTITY, (3, 3)) @ motion[:3, :3]
+                self.turn_by_tf = rotation @ usual.T
+                return rotation
+        return usual
 
 
 def rectified_from_imu(rig: Rig | None, frame_id: str) -> Array:
