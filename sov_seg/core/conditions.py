@@ -35,6 +35,7 @@ class Condition(Enum):
     UNREGISTERED = ("camera unregistered", Level.OK)
     RECORDING_STOPPED = ("recording stopped", Level.OK)
     DEPTH_OFFSET = ("depth offset", Level.OK)
+    DEPTH_UNIT = ("depth unit", Level.OK)
     DEPTH_UNUSED = ("depth unused", Level.OK)
     NO_IMU = ("no IMU", Level.OK)
     GREY = ("grey images", Level.OK)

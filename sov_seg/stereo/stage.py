@@ -8,6 +8,7 @@ from sov_seg.core.conditions import Condition, Findings
 from sov_seg.core.frames import Frame, to_grey
 from sov_seg.core.stage import Stage
 from sov_seg.core.timeline import Timeline
+from sov_seg.stereo.depth_units import DepthUnits
 from sov_seg.stereo.eyes import Eyes
 from sov_seg.stereo.parameters import StereoParameters
 from sov_seg.stereo.rectification import rectify
@@ -31,6 +32,7 @@ class Stereo(Stage):
         self.mode = "stereo"  # the source of the last frame's depth
         self._eyes = Eyes(self._parameters.max_disparity)
         self._repeats = Repeats()
+        self._units = DepthUnits(self._parameters.depth_scale)
 
     def process(self, frame: Frame) -> View:
         camera = frame.rig.pinhole
@@ -54,6 +56,7 @@ class Stereo(Stage):
         disparity, error_px = self._sources.combine(frame.rig, grey, by_two, depth, self.mode)
 
         findings = frame.findings | (self._eyes.alignment.findings if by_eyes else {})
+        findings |= self._units.check(frame.depth)
         if left.ndim == 2 and not dark:
             findings[Condition.GREY] = "the camera sends no colour"
         if frozen:
