@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import numpy as np
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
 from transforms3d.quaternions import mat2quat
 
+from sov_seg.recordings.bag_files import ros1_typestore
 from sov_seg.recordings.serialising import serialise, typestore
 
 
@@ -47,7 +47,7 @@ def write_bag(path, messages, storage="mcap", compression=None):
         writer.set_compression(rosbag1.Writer.CompressionFormat[compression])
     elif compression:
         writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
-    store, links = get_typestore(Stores.ROS1_NOETIC) if ros1 else typestore(), {}
+    store, links = ros1_typestore() if ros1 else typestore(), {}
     with writer:
         for order, (topic, message) in enumerate(messages):
             kind = message.__msgtype__

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
 
 from sov_seg.core.errors import InputError
 from sov_seg.recordings.cut_bags import ROS1_MAGIC, CutMcap, CutRos1, CutSqlite
@@ -24,7 +25,7 @@ class BagFiles:
 
     def __init__(self, path: Path) -> None:
         self._ros1 = path.is_file() and path.suffix not in STORAGE_SUFFIXES
-        self._store = get_typestore(Stores.ROS1_NOETIC if self._ros1 else Stores.ROS2_JAZZY)
+        self._store = ros1_typestore() if self._ros1 else get_typestore(Stores.ROS2_JAZZY)
         self.damage: list[str] = []
         self._parts: list[Any] = [self._open_ros1(path)] if self._ros1 else self._open_ros2(path)
         self.types: dict[str, str] = {}
@@ -47,7 +48,7 @@ class BagFiles:
                 links = [link for link in part.connections if link.topic in topics]
                 try:
                     for link, _, raw in part.messages(links) if links else ():
-                        yield link.topic, deserialise(raw, link.msgtype)
+                        yield link.topic, deserialise(_standard(link.topic, raw), link.msgtype)
                 # Damage inside a file surfaces as the error of whichever decoder meets it.
                 except Exception as error:
                     self.damage.append(f"{part.path} is damaged part-way: {error!r}")
@@ -78,6 +79,20 @@ class BagFiles:
                 raise InputError(f"{path} is not a bag that can be read: {error}") from error
             self._note_cut(path, error)
             return [CutSqlite(file) if file.suffix == ".db3" else CutMcap(file) for file in files]
+
+
+def ros1_typestore() -> Typestore:
+    """Noetic's, which lacks the type of `/tf_static`."""
+    store = get_typestore(Stores.ROS1_NOETIC)
+    definition = "geometry_msgs/TransformStamped[] transforms"
+    store.register(get_types_from_msg(definition, "tf2_msgs/msg/TFMessage"))
+    return store
+
+
+def _standard(topic: str, raw: bytes) -> bytes:
+    """Where RealSense's SDK writes the frame id `1`, it has added a float to the Image."""
+    extended = topic.endswith("/image/data") and raw[12:17] == b"\x01\x00\x00\x001"
+    return raw[:-4] if extended else raw
 
 
 def storage_files(folder: Path) -> list[Path]:
