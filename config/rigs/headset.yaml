@@ -1,5 +1,6 @@
-# A rig file: how one headset is built and who wears it. Copy it, measure, and check the result
-# with `sov-seg doctor --config FILE`. Directions are the wearer's: forward, left and up.
+# A rig file: how one headset is built and who wears it. Enter what a ruler gives, and let
+# `sov-seg doctor --config FILE --out RIG` add the height, the IMU's mounting and the time offsets.
+# Directions are the wearer's: forward, left and up.
 /**/stereo:
   ros__parameters:
     # The LI-OV580 sends both eyes in one frame: the left in the luma bytes, the right in the chroma.
@@ -12,8 +13,9 @@
     depth_pitch_deg: 0.0
 /**/ground:
   ros__parameters:
-    camera_height_m: 1.65
-    # The IMU, against the camera. All 0 means x along the optical axis, y left and z up.
+    # 0 finds it from the floor.
+    camera_height_m: 0.0
+    # The IMU, against the camera. All 0 means as TF says, or else x along the optical axis and z up.
     imu_roll_deg: 0.0
     imu_pitch_deg: 0.0
     imu_yaw_deg: 0.0
