@@ -75,6 +75,8 @@ def _lasts(condition: Condition, seen: Examination) -> bool:
     """A camera that froze once will again. What the first steps put right is no fault."""
     if condition == Condition.FROZEN:
         return True
+    if condition == Condition.DEPTH_OFFSET and seen.frame.depth:
+        return False  # it is removed, and reported with the measurements
     if condition in _AT_THE_START and condition not in seen.latest:
         return seen.counts[condition] > _MOSTLY * seen.frames
     return seen.counts[condition] > _USUAL_SHARE * seen.frames

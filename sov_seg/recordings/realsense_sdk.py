@@ -26,7 +26,7 @@ class SdkMessages:
     def __init__(self, files: BagFiles, transforms: StaticTransforms) -> None:
         self._files, self._unit_m = files, _MILLIMETRE
         wanted = [
-            topic for topic in files.types if re.search(r"/tf/\d+$|Depth Units/value$", topic)
+            topic for topic in files.types if re.search(r"/tf/\d+$|Depth[ _]Units/value$", topic)
         ]
         for topic, message in files.messages(wanted):
             if "/tf/" in topic:

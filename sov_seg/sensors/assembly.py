@@ -102,7 +102,7 @@ class Assembler:
             shares_an_image = images["left"] is images.get("right")
             left = self._eyes(images if shares_an_image else {"left": images["left"]})[0]
             rig = self.cameras.rig(images, _size(left))
-            if _size(left) == (rig.left.width, rig.left.height):
+            if Thumbnail.can_shrink(left, rig.pinhole):
                 self._shown = images, rig.left
                 self.clock.watch(
                     False, Thumbnail.of_picture(shot.stamp_ns, to_grey(left), rig.pinhole)
@@ -115,7 +115,7 @@ class Assembler:
         if self.clock.wants(True, shot.stamp_ns) and not self.cameras.uncalibrated(images):
             depth = self._depth(images, left)
             camera = Rig(depth.camera).pinhole
-            if _size(depth.depth_m) == (camera.width, camera.height):
+            if Thumbnail.can_shrink(depth.depth_m, camera):
                 self.clock.watch(True, Thumbnail.of_depth(shot.stamp_ns, depth.depth_m, camera))
 
 

@@ -37,6 +37,10 @@ def decode_image(message: Any) -> Array:
     if hasattr(message, "format"):
         data = np.frombuffer(message.data, np.uint8)
         pixels = _decompress(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+        if pixels.dtype not in (np.uint8, np.uint16):
+            raise InputError(
+                f"a compressed image of {pixels.dtype} is not a picture that can be used"
+            )
         # image_transport stores a mosaic as it is, unless it says that it made a grey JPEG of it.
         mosaic = re.match(r"bayer_[rgb]{4}(?!.*jpeg compressed mono)", message.format)
         if not mosaic or pixels.ndim == 3:

@@ -15,6 +15,7 @@ from sov_seg.core.arrays import Array
 from sov_seg.core.camera import Pinhole
 
 _PICTURE_WIDTH_PX, _DEPTH_WIDTH_PX = 160, 48
+_MIN_SIDE_PX = 8
 _CORNERS, _MIN_CORNERS, _MIN_DEPTH_PIXELS = 80, 15, 60
 _FLOW_NOISE_PX = 0.3
 _NEAREST_M = 0.2
@@ -27,6 +28,13 @@ class Thumbnail:
     stamp_ns: int
     camera: Pinhole
     pixels: Array  # grey, or inverse depth
+
+    @staticmethod
+    def can_shrink(image: Array, camera: Pinhole) -> bool:
+        """Whether the image fits its camera, and leaves enough pixels for a gradient."""
+        small = camera.shrunk(max(camera.width // _DEPTH_WIDTH_PX, 1))
+        fits = image.shape[:2] == (camera.height, camera.width)
+        return fits and min(small.width, small.height) >= _MIN_SIDE_PX
 
     @staticmethod
     def of_picture(stamp_ns: int, grey: Array, camera: Pinhole) -> "Thumbnail":

@@ -10,7 +10,8 @@ _ROLE_WORDS = {
     "left": r"left|cam0|infra(red)?_?1",
     "right": r"right|cam1|infra(red)?_?2",
 }
-_COLOUR_FOLDER = r"(?<=/)(colou?r|rgb)(?![a-z])(?=[^/]*/)"
+# ZED's `stereo/color` is both eyes in one image.
+_COLOUR_FOLDER = r"(?<=/)(?<!/stereo/)(colou?r|rgb)(?![a-z])(?=[^/]*/)"
 
 
 class Place(NamedTuple):
@@ -25,7 +26,7 @@ def is_rectified(topic: str) -> bool:
 
 def is_aligned(topic: str) -> bool:
     """Whether a depth image is registered to the picture."""
-    return has_word(topic, "aligned|registered|depth_to_(colou?r|rgb)")
+    return has_word(topic, "aligned|registered|depth_to_rgb")
 
 
 def has_word(topic: str, words: str) -> bool:
@@ -50,6 +51,7 @@ def shared_namespace(topics: Collection[str]) -> str:
 def place_of(topic: str, shared: str) -> Place:
     """The last word decides, but that an eye may be in colour. `a_to_b` is an `a`."""
     own = re.sub(r"_to_[^/]*", "", f"/{topic.lstrip('/')}".removeprefix(shared).lower())
+    own, transport, _ = own.partition("/compresseddepth")
     starts = {
         role: match.start()
         for role, words in _ROLE_WORDS.items()
@@ -57,5 +59,5 @@ def place_of(topic: str, shared: str) -> Place:
     }
     if starts.keys() <= {"depth"} and (colour := re.search(_COLOUR_FOLDER, own)):
         starts["colour"] = colour.start()
-    role = max(starts, key=starts.__getitem__, default="")
+    role = max(starts, key=starts.__getitem__, default="depth" if transport else "")
     return Place(role, shared + folder(own[: starts.get(role, 0)]))

@@ -28,7 +28,8 @@ from sov_seg.sensors.topic_names import (
 )
 
 _OUR_OUTPUT = re.compile(r"(^|/)sov_seg/(?!.*image_raw)")
-_NOT_FROM_A_LENS = "confidence|disparity|colou?ri[sz]ed|colormap|mask|preview|passthrough"
+_NOT_FROM_A_LENS = "confidence|disparity|colou?ri[sz]ed|colormap|mask|preview|unaligned|passthrough"
+_TRANSPORTS = "compressed|compresseddepth"
 _GYRO, _ACCEL = "gyro|gyroscope", "acc|accel|accelerometer"
 
 
@@ -163,7 +164,8 @@ class _Lenses:
                 not is_rectified(topic),
                 folder(topic) not in self._calibrated,
                 has_word(topic, "gr[ae]y|mono"),
-                has_word(topic, "compressed|compresseddepth|theora|zstd"),
+                has_word(topic, _TRANSPORTS),
+                role == "depth" and not topic.endswith("/compressedDepth"),
                 topic,
             )
 
@@ -172,8 +174,10 @@ class _Lenses:
 
 def _is_derived(topic: str, topics: list[str]) -> bool:
     """A compressed copy of another topic, or what `image_proc` makes of a raw one beside it."""
-    raw = f"{folder(topic)}/image_raw"
-    return folder(topic) in topics or (topic != raw and raw in topics and "/image_" in topic)
+    above, _, name = topic.rpartition("/")
+    if has_word(name, _TRANSPORTS):
+        return above in topics
+    return f"{above}/image_raw" in topics and bool(re.match("image_(rect|color|mono)", name))
 
 
 def _held(stream: str, topic: str, types: Mapping[str, str]) -> str:

@@ -5,12 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import yaml
-from drivers import delayed, in_frame, messages_of, static_tf, write_bag
+from drivers import delayed, in_frame, make, messages_of, static_tf, write_bag
+from rosbags import rosbag1
 
 from sov_seg import Config, InputError, open_recording
 from sov_seg.cli.main import main
 from sov_seg.core.conditions import Condition
 from sov_seg.core.geometry import BODY_FROM_OPTICAL, inverse, rigid, rotation_matrix
+from sov_seg.recordings.bag_files import ros1_typestore
+from sov_seg.recordings.serialising import typestore
 from sov_seg.stereo.stage import Stereo
 
 TURN = rotation_matrix([0.4, -2, 1])
@@ -82,10 +85,11 @@ def test_depth_that_is_not_aligned_needs_its_camera_info(seen, tmp_path):
         list(open_recording(path))
 
 
-def test_oak_d_has_its_imu_turned_as_tf_says_unless_the_rig_file_does(seen, tmp_path):
+@pytest.mark.parametrize("storage", ["mcap", "ros1"])
+def test_oak_d_has_its_imu_turned_as_tf_says_unless_the_rig_file_does(seen, tmp_path, storage):
     messages = published(turned(seen), left="/oak/rgb", depth="/oak/stereo", imu="/oak/imu")
     tf = static_tf(OPTICAL, ("camera_link", "imu_optical", rigid(BODY_FROM_OPTICAL @ TURN)))
-    path = write_bag(tmp_path / "bag", [*messages, tf])
+    path = write_bag(tmp_path / "x.bag", [*messages, tf], storage)
     got = list(open_recording(path))
     assert all(frame.depth and not frame.upside_down for frame in got)
     assert_same_imu(got, seen)
@@ -162,6 +166,27 @@ def test_a_topic_is_named_as_for_launch_and_the_choice_is_told(seen, tmp_path, c
         assert main(["convert", path, *option, "--out", str(tmp_path / "b")]) == 2
     with pytest.raises(InputError, match="not a bag"):
         open_recording(tmp_path, topics=["imu:=/imu"])
+
+
+def test_a_newer_realsense_viewer_adds_to_each_image_and_may_have_another_unit(seen, tmp_path):
+    sensor, sent = "/device_0/sensor_0", dict(messages_of(seen[:1]))
+    units = np.full((180, 320), 20_000, np.uint16).view(np.uint8).ravel()
+    image = replace(sent["/depth/image_raw"], encoding="mono16", step=640, data=units)
+    messages = {
+        "/file_version": (make("std_msgs/UInt32", 4), b""),
+        f"{sensor}/option/Depth_Units/value": (make("std_msgs/Float32", 0.0001), b""),
+        f"{sensor}/Depth_0/info/camera_info": (sent["/depth/camera_info"], b""),
+        f"{sensor}/Depth_0/image/data": (in_frame(image, "1"), np.float32(0.0001).tobytes()),
+    }
+    with rosbag1.Writer(tmp_path / "viewer.bag") as bag:
+        for topic, (message, added) in messages.items():
+            kind = message.__msgtype__
+            data = typestore().cdr_to_ros1(typestore().serialize_cdr(message, kind), kind)
+            bag.write(
+                bag.add_connection(topic, kind, typestore=ros1_typestore()), 1, bytes(data) + added
+            )
+    (frame,) = open_recording(tmp_path / "viewer.bag")
+    assert frame.depth.depth_m == pytest.approx(2)
 
 
 def test_a_file_of_realsense_viewer(data):

@@ -7,7 +7,9 @@ import pytest
 from drivers import delayed, in_frame, messages_of
 
 from sov_seg import open_recording
+from sov_seg.core.camera import Camera, Rig
 from sov_seg.core.conditions import Condition
+from sov_seg.core.frames import DepthImage
 from sov_seg.sensors.assembly import Assembler
 from sov_seg.sensors.given import Given
 from sov_seg.sensors.streams import STREAMS
@@ -70,6 +72,17 @@ def test_depth_that_comes_much_too_late_is_named_and_never_used(rgbd_frames):
 
 def test_a_slower_depth_camera_sets_the_pace_and_adds_no_blind_frame(rgbd_frames):
     assert assembled(rgbd_frames, every=2)[2] == [0] * (len(rgbd_frames) // 2)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 900), (900, 2)])
+def test_images_of_any_shape_are_left_for_the_stage_to_refuse(rgbd_frames, size):
+    camera = Camera.guessed(*size)
+    depth = DepthImage(np.ones(size[::-1], np.float32), camera)
+    frames = [
+        replace(frame, rig=Rig(camera), left=np.zeros(size[::-1], np.uint8), depth=depth)
+        for frame in rgbd_frames[:3]
+    ]
+    assert assembled(frames)[2] == [0] * 3
 
 
 def test_standing_still_measures_nothing(rgbd_frames):

@@ -90,6 +90,13 @@ def test_the_eyes_are_told_apart_whatever_surrounds_their_names(left, right, oth
             "color/image_raw depth/image_raw gyro_accel/sample",
         ),
         (
+            """rgb/color/rect/image rgb/color/rect/camera_info rgb/gray/rect/image stereo/color/rect/image
+            left/color/rect/image right/color/rect/image depth/depth_registered/compressed
+            depth/depth_registered/compressedDepth""",
+            "rgb/color/rect/image rgb/color/rect/camera_info depth/depth_registered/compressedDepth",
+        ),
+        ("image_raw image_left image_right", "image_left image_right"),
+        (
             "depth_raw/image depth_raw/camera_info depth/image",
             "depth_raw/image depth_raw/camera_info",
         ),
