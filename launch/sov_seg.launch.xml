@@ -82,6 +82,9 @@
         <remap from="right/camera_info" to="$(var right_info)"/>
         <remap from="depth/image_raw" to="$(var depth_image)"/>
         <remap from="depth/camera_info" to="$(var depth_info)"/>
+        <remap from="imu/data" to="$(var imu)"/>
+        <remap from="imu/gyro" to="$(var gyro)"/>
+        <remap from="imu/accel" to="$(var accel)"/>
       </node>
       <node pkg="sov_seg" exec="sov_seg_ground" name="ground" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
         <param name="preset" value="$(var preset)" type="str"/>

@@ -29,7 +29,7 @@ class SafetyResult:
 
 class SafetyPath:
     def __init__(self, config: Config) -> None:
-        self.stereo = Stereo(config.stereo)
+        self.stereo = Stereo(config.stereo, config.ground.camera_from_imu)
         self.ground = Ground(config.ground)
         self.hazards = Hazards(config.hazards)
         self.guidance = Guide(config.guidance)

@@ -37,6 +37,10 @@ class ImuSamples:
         span = slice(*np.searchsorted(self.stamps_ns, (after_ns, until_ns), "right"))
         return ImuSamples(self.stamps_ns[span], self.gyro_rad_s[span], self.acceleration_m_s2[span])
 
+    def turned(self, rotation: Array) -> "ImuSamples":
+        gyro, acceleration = self.gyro_rad_s @ rotation.T, self.acceleration_m_s2 @ rotation.T
+        return ImuSamples(self.stamps_ns, gyro, acceleration)
+
     def __len__(self) -> int:
         return len(self.stamps_ns)
 

@@ -10,6 +10,7 @@ from sov_seg.core.arrays import Array
 # Optical axes are x right, y down, z forward. Body axes are x forward, y left, z up.
 BODY_FROM_OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 LEVEL_UP = np.array([0.0, -1, 0])
+HALF_TURN = np.diag([-1.0, -1, 1])  # about the optical axis
 
 
 def rigid(rotation: Array, translation: Array | tuple[float, float, float] = (0, 0, 0)) -> Array:

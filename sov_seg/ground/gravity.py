@@ -73,5 +73,8 @@ def _fault_of(force: Array) -> str:
     if not (4 < size < 16 or 0.6 < size < 1.4):
         return f"the accelerometer reads {size:.2f} on average, not gravity; publish it with gravity left in"
     if force[1] > 0.5 * size:
-        return "the IMU says that the camera is upside down; set ground.imu_roll_deg to 180"
+        return (
+            "the IMU says that the camera is upside down; if only the IMU is, set "
+            "ground.imu_roll_deg to 180, and if both are, stereo.orientation to upside_down"
+        )
     return ""

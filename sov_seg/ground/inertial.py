@@ -80,11 +80,10 @@ class Inertial:
             return f"the gyro does not turn as the images do; {CHECK_MOUNTING}"
         return ""
 
-    @property
-    def measured_mounting_deg(self) -> tuple[float, float, float] | None:
+    def measured_mounting_deg(self, view_from_camera: Array) -> tuple[float, float, float] | None:
         if self._measured_mounting is None:
             return None
-        return mounting_rpy_deg(self._measured_mounting)
+        return mounting_rpy_deg(view_from_camera.T @ self._measured_mounting)
 
     @property
     def _convicted(self) -> bool:

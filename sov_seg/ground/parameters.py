@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sov_seg.core.arrays import Array
+from sov_seg.core.geometry import mounted
 from sov_seg.core.parameters import Parameters, parameter
 
 
@@ -43,3 +45,7 @@ class GroundParameters(Parameters):
     level_camera: bool = parameter(
         False, "Where nothing measures which way is up, take the camera as level."
     )
+
+    @property
+    def camera_from_imu(self) -> Array:
+        return mounted((self.imu_roll_deg, self.imu_pitch_deg, self.imu_yaw_deg))[:3, :3]

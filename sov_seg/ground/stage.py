@@ -8,8 +8,8 @@ from sov_seg.core.arrays import Array
 from sov_seg.core.conditions import Condition, Findings
 from sov_seg.core.frames import ImuSamples
 from sov_seg.core.geometry import (
+    HALF_TURN,
     LEVEL_UP,
-    mounted,
     rigid,
     rotation_vector,
     wearer_from_camera,
@@ -42,11 +42,11 @@ class Ground(Stage):
         self._timeline = Timeline()
         # It outlives a jump in time, as readings may have come ahead of their frames.
         self._log = ImuLog()
-        angles_deg = parameters.imu_roll_deg, parameters.imu_pitch_deg, parameters.imu_yaw_deg
-        self.mounting = mounted(angles_deg)[:3, :3]  # camera from IMU, as given
+        self._view_from_camera = np.eye(3)
         self.reset()
 
     def reset(self) -> None:
+        self.mounting = self._view_from_camera @ self._parameters.camera_from_imu  # as given
         self._inertial = Inertial(self._log, self.mounting, self._parameters.imu_offset_s)
         self._gravity = Gravity()
         self._odometry = Odometry()
@@ -64,7 +64,7 @@ class Ground(Stage):
     @property
     def measured_imu_mounting_deg(self) -> tuple[float, float, float] | None:
         """Likewise for `imu_roll_deg`, `imu_pitch_deg` and `imu_yaw_deg`. It takes turns about two axes."""
-        return self._inertial.measured_mounting_deg
+        return self._inertial.measured_mounting_deg(self._view_from_camera)
 
     @property
     def standing_height_m(self) -> float | None:
@@ -78,6 +78,7 @@ class Ground(Stage):
         if elapsed_s == 0 and self._last:
             return self._last
         if elapsed_s is None or self._last is None:
+            self._view_from_camera = HALF_TURN if view.camera.half_turned else np.eye(3)
             self.reset()
             elapsed_s = 0.0
         reckoning, tracker, last = self._reckoning, self._tracker, self._last

@@ -28,7 +28,7 @@ class Detectors:
         self._parameters = parameters
         path = parameters.control_points
         self._given = read_control_points(Path(path).expanduser()) if path else {}
-        self._matched: dict[str, Array] = {}
+        self._matched: dict[tuple[str, bool], Array] = {}
         self._tried_ns: dict[str, int] = {}
         self.unregistered: list[str] = []
 
@@ -70,15 +70,16 @@ class Detectors:
             )
         else:
             # The cameras are bolted together, so one good match serves from then on.
+            key = camera, fused.camera.half_turned
             due = abs(fused.stamp_ns - self._tried_ns.get(camera, -_RETRY_NS)) >= _RETRY_NS
-            if camera not in self._matched and due:
+            if key not in self._matched and due:
                 self._tried_ns[camera] = fused.stamp_ns
                 if (found := match_features(images[0], to_grey(fused.image))) is not None:
-                    self._matched[camera] = found
-            if camera not in self._matched:
+                    self._matched[key] = found
+            if key not in self._matched:
                 self.unregistered.append(camera)
                 return []
-            homography = self._matched[camera]
+            homography = self._matched[key]
         size = fused.camera.width, fused.camera.height
         return [
             cv2.warpPerspective(image, homography, size)

@@ -15,6 +15,11 @@ class StereoParameters(Parameters):
         "Source of depth. `auto` takes stereo outdoors, both indoors and the depth camera in the dark.",
         choices=("auto", "stereo", "depth", "fused"),
     )
+    orientation: str = parameter(
+        "auto",
+        "How the camera is mounted. `auto` follows TF, or an IMU that the pictures bear out.",
+        choices=("auto", "upright", "upside_down"),
+    )
     layout: str = parameter(
         "separate",
         "How the eyes arrive: on two topics, or both on the left one.",

@@ -10,6 +10,7 @@ from sov_seg.core.stage import Stage
 from sov_seg.core.timeline import Timeline
 from sov_seg.stereo.depth_units import DepthUnits
 from sov_seg.stereo.eyes import Eyes
+from sov_seg.stereo.orientation import Orientation
 from sov_seg.stereo.parameters import StereoParameters
 from sov_seg.stereo.rectification import rectify
 from sov_seg.stereo.repeats import Repeats, frozen_streams
@@ -22,7 +23,10 @@ _ENTER_INDOORS, _LEAVE_INDOORS = 0.7, 0.5
 
 
 class Stereo(Stage):
-    def __init__(self, parameters: StereoParameters) -> None:
+    """`camera_from_imu` is the IMU's mounting, where the ground's parameters give one."""
+
+    def __init__(self, parameters: StereoParameters, camera_from_imu: Array | None = None) -> None:
+        self._camera_from_imu = np.eye(3) if camera_from_imu is None else camera_from_imu
         self._parameters = parameters
         self._timeline = Timeline()
         self._sources = Sources(parameters)
@@ -33,6 +37,7 @@ class Stereo(Stage):
         self._eyes = Eyes(self._parameters.max_disparity)
         self._repeats = Repeats()
         self._units = DepthUnits(self._parameters.depth_scale)
+        self._orientation = Orientation(self._parameters.orientation, self._camera_from_imu)
 
     def process(self, frame: Frame) -> View:
         camera = frame.rig.pinhole
@@ -65,7 +70,8 @@ class Stereo(Stage):
             findings |= self._explain_missing_depth(frame, grey, dark)
         image = left if left.ndim == 3 else cv2.cvtColor(left, cv2.COLOR_GRAY2BGR)
         repeated = ("left eye" if matched else "depth camera") in repeats_s
-        return View(frame.stamp_ns, camera, image, disparity, error_px, matched, repeated, findings)
+        view = View(frame.stamp_ns, camera, image, disparity, error_px, matched, repeated, findings)
+        return self._orientation.upright(view, frame, elapsed_s or 0)
 
     def _choose_mode(self, frame: Frame, dark: bool) -> str:
         if self._parameters.mode != "auto":

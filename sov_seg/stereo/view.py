@@ -22,7 +22,7 @@ _BLANK_CONTRAST = 3.0
 class View:
     stamp_ns: int
     camera: Pinhole
-    image: Array  # (H, W, 3) uint8 BGR: the rectified left eye
+    image: Array  # (H, W, 3) uint8 BGR: the rectified left eye, upright
     disparity: Array  # (H, W) float32 pixels, NaN where there is none
     # float32: the likely error of the disparity in each block of ERROR_STEP pixels. NaN where no
     # sensor looks: beyond the picture, or beyond the field of a depth camera that is used alone.

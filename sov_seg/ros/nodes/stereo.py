@@ -7,12 +7,13 @@ from functools import partial
 from typing import Any
 
 from sov_seg.core.conditions import Condition, Findings
-from sov_seg.core.frames import Frame
+from sov_seg.core.frames import Frame, ImuSamples
 from sov_seg.ros.launcher.transport import PROFILE_REMEDY
 from sov_seg.ros.messages.channels import VIEW
 from sov_seg.ros.runtime.sensors import Sensors
 from sov_seg.ros.runtime.stage_node import StageNode
 from sov_seg.sensors.assembly import Assembler
+from sov_seg.sensors.imu_feed import ImuFeed
 from sov_seg.sensors.shots import Shot
 from sov_seg.sensors.streams import ROLES
 from sov_seg.sensors.transforms import StaticTransforms
@@ -31,14 +32,17 @@ class StereoNode(StageNode):
     name, output = "stereo", VIEW
 
     def create_stage(self) -> Stereo:
-        return Stereo(self.config.stereo)
+        return Stereo(self.config.stereo, self.config.ground.camera_from_imu)
 
     def setup(self) -> None:
         given, self._transforms = self.given, StaticTransforms()
         super().setup()
         self.pending = deque(maxlen=1)
         self._sensors = Sensors(self, _STREAMS, self._take)
-        self.sensors = [self._sensors]
+        self._imu = ImuFeed(given, self._transforms)
+        # The newest reading is enough to tell which way is up, and taking each costs CPU.
+        imu = Sensors(self, ("imu", "gyro", "accel"), self._imu.add, imu_depth=1)
+        self.sensors = [self._sensors, imu]
         self._images = {
             role: sensor for role in ROLES if (sensor := self._sensors.inputs.get(f"{role}_image"))
         }
@@ -65,7 +69,7 @@ class StereoNode(StageNode):
         )
 
     def process(self, frame: Frame) -> View:
-        view = self.stage.process(frame)
+        view = self.stage.process(replace(frame, imu=ImuSamples.of(self._imu.drain())))
         if (
             Condition.NO_DEPTH in view.findings
             and frame.right is None
@@ -104,6 +108,7 @@ class StereoNode(StageNode):
             self._transforms.add(message)
         elif part == "info":
             self._assembler.cameras.add_info(role, message)
+            self._imu.add(stream, message)
         else:
             if not self._images[role].published:
                 for sensor in self._images.values():

@@ -29,6 +29,7 @@ class Sensors:
         callback: Callable[[str, Any], object],
         depth: int = 10,
         raw: bool = False,
+        imu_depth: int = _IMU_DEPTH,
     ) -> None:
         self._node, self._searched_s, self.problem = worker.node, 0.0, ""
         self._one_image = worker.config.stereo.layout != "separate"
@@ -47,7 +48,7 @@ class Sensors:
             name = kind.rpartition("/")[2]
             message_type = TFMessage if kind == TRANSFORMS else getattr(sensor_msgs, name)
             if message_type and named.get(stream) != NONE:
-                queue = {IMU: _IMU_DEPTH, TRANSFORMS: _TF_DEPTH}.get(kind, depth)
+                queue = {IMU: imu_depth, TRANSFORMS: _TF_DEPTH}.get(kind, depth)
                 take = partial(self._take, stream)
                 self.inputs[stream] = SensorInput(worker, topic, message_type, take, queue, raw)
         for role in ROLES:
