@@ -5,9 +5,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from sov_seg.core.camera import Pinhole
+from sov_seg.core.camera import Camera, Pinhole, Rig, numbers
 from sov_seg.core.classes import Standard
-from sov_seg.core.geometry import LEVEL_UP, rigid, wearer_from_camera
+from sov_seg.core.frames import DepthImage, Frame
+from sov_seg.core.geometry import HALF_TURN, LEVEL_UP, rigid, wearer_from_camera
 from sov_seg.core.table import Table
 from sov_seg.features.superpixels import Superpixels
 from sov_seg.fusion.fused import Fused
@@ -17,6 +18,7 @@ from sov_seg.model.feature_names import FEATURE_SETS
 from sov_seg.simulation.headset import Headset
 from sov_seg.simulation.scene import Scene
 from sov_seg.simulation.textures import Surface
+from sov_seg.stereo.rectification import rectify
 from sov_seg.stereo.view import View
 
 CAMERA = Pinhole(160, 120, 100.0, 100.0, 79.5, 59.5, 0.5)
@@ -95,3 +97,25 @@ def yard(floor_until_m=60):
     for side in (-6, 6):
         scene.box((-10, 60), (side, 1.1 * side), (-3, 5), Surface.BRICK, Standard.building)
     return scene
+
+
+def _turned_camera(camera, offset_m):
+    k = np.reshape(camera.p, (3, 4))[:, :3].copy()
+    k[:2, 2] = np.array([camera.width, camera.height]) - 1 - k[:2, 2]
+    return Camera.checked(camera.width, camera.height, p=numbers(np.c_[k, -k @ offset_m]))
+
+
+def upside_down(frame, eyes=2):
+    """The same scene by a rig that is turned over. Two eyes change sides."""
+    rig, depth = frame.rig, frame.depth
+    pictures = [
+        cv2.flip(rectify(image, eye, rig.pinhole, ""), -1)
+        for image, eye in ((frame.left, rig.left), (frame.right, rig.right))
+    ]
+    left, right = (_turned_camera(rig.left, (x_m, 0, 0)) for x_m in (0, rig.baseline_m))
+    imu = frame.imu.turned(HALF_TURN)
+    if eyes == 2:
+        return Frame(frame.stamp_ns, Rig(left, right), *pictures[::-1], imu)
+    sensor = _turned_camera(depth.camera, HALF_TURN @ depth.camera.offset_m)
+    depth = DepthImage(cv2.flip(depth.depth_m, -1), sensor)
+    return Frame(frame.stamp_ns, Rig(left), pictures[0], None, imu, depth)

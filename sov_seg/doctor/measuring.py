@@ -66,7 +66,8 @@ def _imu_mounting(seen: Examination) -> Measurement:
     if ground.measured_imu_mounting_deg is None:
         return _untold("IMU axes", "ground", "that takes turns about two axes", _MOVE)
     measured = mounted(ground.measured_imu_mounting_deg)[:3, :3]
-    error_deg = np.degrees(np.linalg.norm(rotation_vector(measured @ ground.mounting.T)))
+    given = seen.config.ground.camera_from_imu
+    error_deg = np.degrees(np.linalg.norm(rotation_vector(measured @ given.T)))
     text = f"{error_deg:.1f}° from the mounting in use"
     if error_deg < _MOUNTING_TOLERANCE_DEG:
         kept = {name: getattr(seen.config.ground, name) for name in names}

@@ -46,7 +46,7 @@ class Ground(Stage):
         self.reset()
 
     def reset(self) -> None:
-        self.mounting = self._view_from_camera @ self._parameters.camera_from_imu  # as given
+        self.mounting = self._view_from_camera @ self._parameters.camera_from_imu  # into the view
         self._inertial = Inertial(self._log, self.mounting, self._parameters.imu_offset_s)
         self._gravity = Gravity()
         self._odometry = Odometry()

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as PathMessage
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from scenes import upside_down
 from sensor_msgs.msg import Image, LaserScan, PointCloud2
 from stereo_msgs.msg import DisparityImage
 from visualization_msgs.msg import MarkerArray
@@ -24,7 +26,9 @@ from benchmarks.harness import FIRST_START_S, SOV_SEG, Graph, own_domain
 from sov_seg import Config, Pipeline, open_recording
 from sov_seg.cli.convert import write_bag
 from sov_seg.config import STAGES
+from sov_seg.core.conditions import Condition
 from sov_seg.core.files import share_folder
+from sov_seg.recordings.recording import Entry, of_entries
 from sov_seg.sensors.decoding import CAMERA_FRAME, raw_pixels, stamp_ns
 
 CONTRACT = {
@@ -188,6 +192,26 @@ def test_composed_gives_the_same_labels_also_with_the_optional_sensors(small_wal
         np.testing.assert_array_equal(
             cv2.imread(str(tmp_path / f"out/labels/{frame.stamp_ns}.png"), 0),
             pipeline.process(frame).labels,
+        )
+
+
+def test_a_flexed_rig_that_is_upside_down_gives_the_pipelines_labels(small_walk, tmp_path):
+    def worn_badly(entry):
+        frame = upside_down(entry.frame())
+        return replace(frame, right=np.roll(frame.right, 2, axis=0))
+
+    walk = small_walk.recording(0.5)
+    entries = [Entry(entry.name, partial(worn_badly, entry)) for entry in walk.entries()]
+    write_bag(of_entries(tmp_path, entries[1:]), bag := tmp_path / "bag")
+    with Graph(bag=bag, rate=0, composed="true", out=tmp_path / "out") as graph:
+        assert graph.process.wait(FIRST_START_S) == 0, graph.log
+    pipeline = Pipeline()
+    for frame in open_recording(bag):
+        result = pipeline.process(frame)
+        assert result.view.camera.half_turned
+        assert Condition.REALIGNED in result.findings
+        np.testing.assert_array_equal(
+            cv2.imread(str(tmp_path / f"out/labels/{frame.stamp_ns}.png"), 0), result.labels
         )
 
 

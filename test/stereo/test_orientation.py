@@ -3,38 +3,16 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from scenes import CAMERA, FRAME_NS, floor_and_wall, texture, view
+from scenes import CAMERA, FRAME_NS, floor_and_wall, texture, upside_down, view
 
 from sov_seg import Config
-from sov_seg.core.camera import Camera, Rig, numbers
+from sov_seg.core.camera import Rig
 from sov_seg.core.conditions import Condition
-from sov_seg.core.frames import DepthImage, Frame, ImuSamples
+from sov_seg.core.frames import Frame, ImuSamples
 from sov_seg.core.geometry import HALF_TURN, LEVEL_UP, angle_deg
 from sov_seg.safety_path import SafetyPath
 from sov_seg.stereo.orientation import Orientation
 from sov_seg.stereo.rectification import rectify
-
-
-def turned_camera(camera, offset_m):
-    k = np.reshape(camera.p, (3, 4))[:, :3].copy()
-    k[:2, 2] = np.array([camera.width, camera.height]) - 1 - k[:2, 2]
-    return Camera.checked(camera.width, camera.height, p=numbers(np.c_[k, -k @ offset_m]))
-
-
-def upside_down(frame, eyes=2):
-    """The same scene by a rig that is turned over. Two eyes change sides."""
-    rig, depth = frame.rig, frame.depth
-    pictures = [
-        cv2.flip(rectify(image, eye, rig.pinhole, ""), -1)
-        for image, eye in ((frame.left, rig.left), (frame.right, rig.right))
-    ]
-    left, right = (turned_camera(rig.left, (x_m, 0, 0)) for x_m in (0, rig.baseline_m))
-    imu = frame.imu.turned(HALF_TURN)
-    if eyes == 2:
-        return Frame(frame.stamp_ns, Rig(left, right), *pictures[::-1], imu)
-    sensor = turned_camera(depth.camera, HALF_TURN @ depth.camera.offset_m)
-    depth = DepthImage(cv2.flip(depth.depth_m, -1), sensor)
-    return Frame(frame.stamp_ns, Rig(left), pictures[0], None, imu, depth)
 
 
 def without_imu(frame):
