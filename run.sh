@@ -33,12 +33,12 @@ export PATH="$venv/bin:$PATH"
 case $1 in
   -h | --help) usage ;;
   test)
-    install ros,test
+    install ros,sound,test
     cd "$root"
     exec pytest "${@:2}"
     ;;
   lint)
-    install ros,test
+    install ros,sound,test
     cd "$root"
     ruff check
     ruff format --check
@@ -46,7 +46,7 @@ case $1 in
     mypy
     ;;
   benchmark)
-    install ros,test
+    install ros,sound,test
     # Two of the peers come as source, and need NumPy's headers and Cython to build.
     pip install --quiet cython setuptools wheel
     CFLAGS="-O3 -march=native -I$(python -c 'import numpy; print(numpy.get_include())')"
@@ -64,7 +64,7 @@ case $1 in
     sov-seg train --preset letham --out "$models/letham.npz" --overwrite
     ;;
   *)
-    install ros
+    install ros,sound
     exec sov-seg "$@"
     ;;
 esac

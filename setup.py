@@ -14,7 +14,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["sov_seg", "sov_seg.*"]),
-    package_data={"sov_seg": ["py.typed", "model/shipped/*", "report/*.html"]},
+    package_data={"sov_seg": ["py.typed", "model/shipped/*", "report/*.html", "report/*.js"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/sov_seg"]),
         ("share/sov_seg", ["package.xml"]),
@@ -24,6 +24,7 @@ setup(
         ("share/sov_seg/config/rigs", glob("config/rigs/*.yaml")),
     ],
     install_requires=[
+        "imageio-ffmpeg>=0.5",
         "jinja2>=3.1",
         "joblib>=1.3",
         "mcap>=1.2",
@@ -45,13 +46,16 @@ setup(
     ],
     extras_require={
         "ros": ["ros-rclpy[fastrtps]==7.1.6", *(f"ros-{name}-msgs==5.3.6" for name in MESSAGES)],
+        "sound": ["espeakng-loader>=0.2.4", "miniaudio>=1.61"],
         "network": ["torch>=2.4", "timm>=1.0", "transformers>=4.40"],
         "cluster": ["distributed"],
         "plots": ["matplotlib"],
         "peers": ["fast-slic", "pyelas", "scikit-image", "skl2onnx"],
         "test": [
+            "axe-playwright-python",
             "distributed",
             "matplotlib",
+            "playwright",
             "psutil",
             "types-psutil",
             "pytest>=8",

@@ -20,6 +20,7 @@ from sov_seg.ground.parameters import GroundParameters
 from sov_seg.guidance.parameters import GuidanceParameters
 from sov_seg.hazards.parameters import HazardParameters
 from sov_seg.smoothing.parameters import SmoothingParameters
+from sov_seg.sound.parameters import SoundParameters
 from sov_seg.stereo.parameters import StereoParameters
 
 
@@ -34,6 +35,7 @@ class Config:
     classifier: ClassifierParameters = field(default_factory=ClassifierParameters)
     correction: CorrectionParameters = field(default_factory=CorrectionParameters)
     smoothing: SmoothingParameters = field(default_factory=SmoothingParameters)
+    sound: SoundParameters = field(default_factory=SoundParameters)
 
     @staticmethod
     def load(
@@ -50,7 +52,7 @@ class Config:
 
     def updated(self, stage: str, values: dict[str, Any]) -> "Config":
         """A value may be given as text, such as the `5e-2` that YAML does not take for a number."""
-        refuse_unknown("stage", stage, STAGES)
+        refuse_unknown("stage", stage, SECTIONS)
         parameters = getattr(self, stage)
         typed = {
             name: _parsed(value, type(getattr(parameters, str(name), "")))
@@ -107,7 +109,9 @@ def _parsed(value: Any, kind: type) -> Any:
     return value
 
 
-STAGES = [stage.name for stage in fields(Config)]
+SECTIONS = [section.name for section in fields(Config)]
+# Sound has parameters and a node, but no part in a frame's result.
+STAGES = [name for name in SECTIONS if name != "sound"]
 
 
 def presets() -> list[str]:

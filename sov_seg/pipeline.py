@@ -49,7 +49,7 @@ class Pipeline(SafetyPath):
     def __init__(self, config: Config | None = None, model: Model | None = None) -> None:
         self.config = config = config or Config()
         self.model = model = model or Model.load(config.classifier.model)
-        super().__init__(config)
+        super().__init__(config, model.classes)
         self.fusion = Fusion(config.fusion)
         self.features = Features(config.features, model.network)
         self.classifier = Classifier(config.classifier, model)
@@ -81,9 +81,13 @@ class Pipeline(SafetyPath):
         self._labels = LatestLabels(view.stamp_ns, motion, labelling, self.model.classes)
         surroundings = hazards.result()
         guidance = timed("guidance", self.guide, view, motion, surroundings)
-        return Result(view, motion, surroundings, labelling, seconds, guidance=guidance)
+        events = self.announce(view, motion, surroundings, guidance)
+        return Result(
+            view, motion, surroundings, labelling, seconds, guidance=guidance, events=events
+        )
 
     def reset(self) -> None:
         self._labels = None
+        self.announcer.reset()
         for name in STAGES:
             getattr(self, name).reset()

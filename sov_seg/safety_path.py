@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 
 from sov_seg.config import Config
+from sov_seg.core.classes import ClassSet
 from sov_seg.core.conditions import Findings
 from sov_seg.core.frames import Frame
+from sov_seg.events.announcer import Announcer
+from sov_seg.events.event import Event
 from sov_seg.ground.motion import Motion
 from sov_seg.ground.stage import Ground
 from sov_seg.guidance.results import NO_GUIDANCE, Guidance
@@ -21,6 +24,7 @@ class SafetyResult:
     motion: Motion
     surroundings: Surroundings
     guidance: Guidance = field(default=NO_GUIDANCE, kw_only=True)
+    events: tuple[Event, ...] = field(default=(), kw_only=True)  # most urgent first
 
     @property
     def findings(self) -> Findings:
@@ -28,11 +32,12 @@ class SafetyResult:
 
 
 class SafetyPath:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, classes: ClassSet | None = None) -> None:
         self.stereo = Stereo(config.stereo, config.ground.camera_from_imu)
         self.ground = Ground(config.ground)
         self.hazards = Hazards(config.hazards)
         self.guidance = Guide(config.guidance)
+        self.announcer = Announcer(classes)
 
     def locate(self, frame: Frame) -> tuple[View, Motion]:
         """Depth and ground alone, for a caller that needs no hazards."""
@@ -43,8 +48,17 @@ class SafetyPath:
         findings = view.findings | motion.findings | surroundings.findings
         return self.guidance.process(view.stamp_ns, motion, surroundings, findings)
 
+    def announce(
+        self, view: View, motion: Motion, surroundings: Surroundings, guidance: Guidance
+    ) -> tuple[Event, ...]:
+        findings = SafetyResult(view, motion, surroundings).findings
+        return self.announcer.process(
+            view.stamp_ns, motion, surroundings.hazards, guidance, findings
+        )
+
     def process(self, frame: Frame) -> SafetyResult:
         view, motion = self.locate(frame)
         surroundings = self.hazards.process(view, motion)
         guidance = self.guide(view, motion, surroundings)
-        return SafetyResult(view, motion, surroundings, guidance=guidance)
+        events = self.announce(view, motion, surroundings, guidance)
+        return SafetyResult(view, motion, surroundings, guidance=guidance, events=events)

@@ -11,7 +11,12 @@ SILENT_S = 0.38
 STALE_S = 0.38
 _OLD_LABELS_S = 1.0
 # All else that a node reports is about some frame, and counts only as part of that frame's result.
-_OF_A_NODE = (Condition.NO_FRAMES, Condition.BAD_INPUT, Condition.RECORDING_STOPPED)
+_OF_A_NODE = (
+    Condition.NO_FRAMES,
+    Condition.BAD_INPUT,
+    Condition.RECORDING_STOPPED,
+    Condition.NO_SOUND,
+)
 
 
 class Heard(NamedTuple):

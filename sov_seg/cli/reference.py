@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from sov_seg.config import STAGES, Config
+from sov_seg.config import SECTIONS, Config
 from sov_seg.core.parameters import allowed_values
 from sov_seg.ros.launcher.launch_file import declared_arguments
 
@@ -31,7 +31,7 @@ next frame; the map is kept. A node that is restarted begins with the launch's v
 
 def parameter_page() -> str:
     lines = [_INTRODUCTION]
-    for stage in STAGES:
+    for stage in SECTIONS:
         lines += [f"## {stage}", "", "| Name | Default | Allowed | Meaning |", "|---|---|---|---|"]
         for field in fields(getattr(Config(), stage)):
             default = f"{str(field.default).lower()} {field.metadata['unit']}".strip()

@@ -1,6 +1,6 @@
 """What can be amiss, by the names that the status, the log and the report use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum, IntEnum
 
 
@@ -26,6 +26,7 @@ class Condition(Enum):
     # One reason at two levels: the wearer is about to walk into what is unseen, or is not.
     INTO_UNSEEN = ("path unseen", Level.BLIND)
     NODE_SILENT = ("node silent", Level.DEGRADED)
+    NO_SOUND = ("no sound", Level.DEGRADED)
     UPSIDE_DOWN = ("upside down", Level.DEGRADED)
     NO_GROUND = ("no ground", Level.DEGRADED)
     TRACKING_LOST = ("tracking lost", Level.DEGRADED)
@@ -56,6 +57,12 @@ def worst_level(conditions: Iterable[Condition]) -> Level:
 
 def in_order(conditions: Iterable[Condition]) -> list[Condition]:
     return sorted(set(conditions), key=list(Condition).index)
+
+
+def findings_by_reason(texts: Mapping[str, str], level: int) -> Findings:
+    """Of two conditions with one reason, the more serious that `level` allows."""
+    known = {c.reason: c for c in reversed(Condition) if c.level <= level}
+    return {known[reason]: text for reason, text in texts.items() if reason in known}
 
 
 def describe(conditions: Iterable[Condition]) -> str:

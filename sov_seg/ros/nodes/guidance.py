@@ -5,8 +5,10 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 
+from sov_seg.guidance.results import Guidance
 from sov_seg.guidance.stage import Guide
 from sov_seg.ros.messages.channels import GUIDANCE, MOTION, SURROUNDINGS
+from sov_seg.ros.runtime.announcing import Announcing
 from sov_seg.ros.runtime.health import WARNED_TOPIC, findings_of
 from sov_seg.ros.runtime.inputs import Synchroniser
 from sov_seg.ros.runtime.stage_node import StageNode
@@ -23,6 +25,7 @@ class GuidanceNode(StageNode):
 
     def setup(self) -> None:
         super().setup()
+        self._announcing = Announcing(self)
         topics = [
             *((own.packed.kind, f"sov_seg/{own.packed.name}") for own in (MOTION, SURROUNDINGS)),
             (DiagnosticArray, WARNED_TOPIC),
@@ -32,6 +35,19 @@ class GuidanceNode(StageNode):
             self.inbox.subscribe(kind, topic, partial(frames.add, stream), _DEPTH)
             for stream, (kind, topic) in enumerate(topics)
         ]
+
+    def process(self, *values: Any, **_: Any) -> Guidance:
+        self._frame = values
+        return self.stage.process(*values)
+
+    def published(self, stamp_ns: int, value: Guidance) -> None:
+        _, motion, surroundings, findings = self._frame
+        self._announcing.frame(stamp_ns, motion, surroundings.hazards, value, findings)
+
+    def work(self) -> bool:
+        busy = super().work()
+        self._announcing.watch()
+        return busy
 
     def connected(self) -> bool:
         return all(self.node.count_publishers(own.topic_name) for own in self._subscriptions)

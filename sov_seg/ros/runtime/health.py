@@ -5,7 +5,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
-from sov_seg.core.conditions import Condition, Findings, describe, worst_level
+from sov_seg.core.conditions import Findings, describe, findings_by_reason, worst_level
 
 NODE_STATUS_TOPIC, STATUS_TOPIC = "sov_seg/node_status", "sov_seg/status"
 # The stamp and the findings of each frame whose hazards, or whose labels, are out.
@@ -34,6 +34,4 @@ def values_of(message: Any) -> dict[str, str]:
 
 
 def findings_of(message: Any) -> Findings:
-    """Of two conditions with one reason, the more serious that the message's level allows."""
-    known = {c.reason: c for c in reversed(Condition) if c.level <= message.level[0]}
-    return {known[pair.key]: pair.value for pair in message.values if pair.key in known}
+    return findings_by_reason(values_of(message), message.level[0])

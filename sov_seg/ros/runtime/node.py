@@ -18,7 +18,7 @@ from rcl_interfaces.msg import (
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
-from sov_seg.config import STAGES, Config
+from sov_seg.config import SECTIONS, Config
 from sov_seg.core.conditions import Condition, Findings, Level
 from sov_seg.core.errors import InputError
 from sov_seg.core.parameters import Parameters, allowed_values
@@ -167,7 +167,7 @@ class Worker:
             self.node.undeclare_parameter(name)
         own = (
             {field.name for field in fields(self.options_type)}
-            if self.name in STAGES
+            if self.name in SECTIONS
             else set(given)
         )
         self.options: Any = self.options_type().updated(
@@ -177,7 +177,7 @@ class Worker:
         model = [f"classifier.model={self.options.model}"] if self.options.model else []
         self.config = Config.load(self.options.preset, self.options.config, settings + model)
         self._declare(self.options)
-        if self.name in STAGES:
+        if self.name in SECTIONS:
             self.config = self.config.updated(self.name, given)
             self._declare(getattr(self.config, self.name))
         self.node.add_on_set_parameters_callback(self._check_tuning)
@@ -207,7 +207,7 @@ class Worker:
             return parameters.updated({name: values[name] for name in names & set(values)})
 
         stages: dict[str, Any] = {}
-        if self.name in STAGES:
+        if self.name in SECTIONS:
             stages[self.name] = updated(getattr(self.config, self.name))
         return updated(self.options), replace(self.config, **stages)
 
