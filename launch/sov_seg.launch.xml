@@ -11,8 +11,10 @@
   <arg name="model" default="" description="A model file in place of the preset's."/>
   <arg name="calibration" default="" description="A calibration file, or left,right, in place of CameraInfo."/>
   <arg name="out" default="" description="A folder for labels, hazards, a video and a report."/>
-  <arg name="record" default="false" description="Save the sensors' topics as a bag."/>
+  <arg name="record" default="false" description="Save the sensors' topics, and what the wearer was told, as a bag."/>
+  <arg name="record_sensors" default="true" description="With false, that bag is small, and serves only for review."/>
   <arg name="record_folder" default="~/sov_seg_walks" description="Where each walk's bag goes."/>
+  <arg name="sound" default="false" description="Play guidance and events. Needs the sound extra."/>
   <arg name="rviz" default="false" description="Start RViz."/>
   <arg name="tf" default="false" description="Broadcast /tf. Needs tf2_ros."/>
   <arg name="composed" default="false" description="Run the stages in one process, to save memory."/>
@@ -190,7 +192,7 @@
     <param name="fps" value="$(var fps)"/>
     <param name="topics" value="$(var bag_topics)" type="str"/>
   </node>
-  <node pkg="sov_seg" exec="sov_seg_reporter" name="reporter" namespace="/$(var namespace)" output="screen" sigterm_timeout="30" unless="$(equals [$(var out)] [])">
+  <node pkg="sov_seg" exec="sov_seg_reporter" name="reporter" namespace="/$(var namespace)" output="screen" sigterm_timeout="300" unless="$(equals [$(var out)] [])">
     <param name="preset" value="$(var preset)" type="str"/>
     <param name="config" value="$(var config)" type="str"/>
     <param name="set" value="$(var set)" type="str"/>
@@ -199,6 +201,9 @@
     <param name="source" value="$(var bag)" type="str"/>
   </node>
   <node pkg="sov_seg" exec="sov_seg_recorder" name="recorder" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2" sigterm_timeout="30" if="$(var record)">
+    <param name="preset" value="$(var preset)" type="str"/>
+    <param name="model" value="$(var model)" type="str"/>
+    <param name="sensors" value="$(var record_sensors)"/>
     <param name="config" value="$(var config)" type="str"/>
     <param name="set" value="$(var set)" type="str"/>
     <param name="camera" value="$(var camera)" type="str"/>
@@ -216,6 +221,11 @@
     <remap from="i0/image_raw" to="$(var i0_image)"/>
     <remap from="i90/image_raw" to="$(var i90_image)"/>
     <remap from="gps/fix" to="$(var gps)"/>
+  </node>
+  <node pkg="sov_seg" exec="sov_seg_sound" name="sound" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2" if="$(var sound)">
+    <param name="preset" value="$(var preset)" type="str"/>
+    <param name="config" value="$(var config)" type="str"/>
+    <param name="set" value="$(var set)" type="str"/>
   </node>
   <node pkg="sov_seg" exec="sov_seg_tf" name="tf" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2" if="$(var tf)"/>
   <node pkg="rviz2" exec="rviz2" name="rviz" namespace="/$(var namespace)" args="-d $(find-pkg-share sov_seg)/config/sov_seg.rviz" if="$(var rviz)"/>
