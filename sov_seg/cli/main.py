@@ -16,6 +16,7 @@ COMMANDS = {
     "launch": "start the node graph from the launch file",
     "private": "run a driver or another ROS 2 command so that it stays on this host",
     "doctor": "check a recording or the live topics before a walk",
+    "review": "make the report of what the wearer was told on a recorded walk",
     "convert": "turn a recording into a ROS 2 bag",
     "simulate": "write a simulated walk as a bag, with its ground truth",
     "train": "fit a model's forests and priors to labelled frames",

@@ -41,14 +41,19 @@ class BagFiles:
             raise InputError(f"{path} is not a bag that can be read: {error}") from error
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, Any]]:
+        return ((topic, message) for topic, _, message in self.timed_messages(topics))
+
+    def timed_messages(self, topics: Collection[str]) -> Iterator[tuple[str, int, Any]]:
+        """Each with the time at which it was recorded, in nanoseconds."""
         deserialise = self._store.deserialize_ros1 if self._ros1 else self._store.deserialize_cdr
         for part in self._parts:
             part.open()
             with closing(part):
                 links = [link for link in part.connections if link.topic in topics]
                 try:
-                    for link, _, raw in part.messages(links) if links else ():
-                        yield link.topic, deserialise(_standard(link.topic, raw), link.msgtype)
+                    for link, time_ns, raw in part.messages(links) if links else ():
+                        message = deserialise(_standard(link.topic, raw), link.msgtype)
+                        yield link.topic, time_ns, message
                 # Damage inside a file surfaces as the error of whichever decoder meets it.
                 except Exception as error:
                     self.damage.append(f"{part.path} is damaged part-way: {error!r}")

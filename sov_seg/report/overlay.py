@@ -34,7 +34,7 @@ _WHITE, _BLACK, _RED, _GREEN, _GREY = (
 def draw_overlay(
     view: View,
     motion: Motion,
-    labels: Array,
+    labels: Array | None,
     surroundings: Surroundings,
     classes: ClassSet,
     parameters: HazardParameters,
@@ -42,7 +42,12 @@ def draw_overlay(
 ) -> Array:
     """BGR, the size of the image. Undecided pixels are darkened."""
     palette = classes.palette()
-    picture = cv2.addWeighted(view.image, 1 - _OPACITY, palette.take(labels, axis=0), _OPACITY, 0)
+    if labels is None:
+        picture = view.image.copy()
+    else:
+        picture = cv2.addWeighted(
+            view.image, 1 - _OPACITY, palette.take(labels, axis=0), _OPACITY, 0
+        )
     hazards = surroundings.hazards
     places = transform(inverse(motion.wearer_from_camera), hazards.select("xyz"))
     places[:, 2] = np.maximum(places[:, 2], 0.05)

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 LOG, STATUS_LOG, VIDEO = "hazards.jsonl", "status.jsonl", "overlay.mp4"
+EVENT_LOG = "events.jsonl"
 CONFIG, RESOLVED_CONFIG = "config.yaml", "resolved_config.yaml"
-FILES = (LOG, STATUS_LOG, VIDEO, "report.html", "summary.json")
+FILES = (LOG, EVENT_LOG, STATUS_LOG, VIDEO, "report.html", "summary.json")
 FOLDERS = ("labels", "disparity", "free", "pictures")
 # A line of JSON for each file: its name and its checksum, which is null while it still grows.
 MANIFEST = ".checksums.jsonl"

@@ -19,13 +19,13 @@ class StatusLog:
         self._last_ns: int | None = None
         self._blind_since_s: float | None = None
 
-    def add(self, findings: Findings, now_s: float) -> None:
+    def add(self, findings: Findings, now_s: float, clock: datetime) -> None:
         before, self._conditions = self._conditions, set(findings)
         if before != self._conditions:
             had_results = before is not None and not before & _WITHOUT_RESULTS
             if had_results and self._conditions & _WITHOUT_RESULTS:
                 self._blind_since_s = now_s
-            time = datetime.now().astimezone().isoformat(timespec="milliseconds")
+            time = clock.astimezone().isoformat(timespec="milliseconds")
             self._unwritten.append(
                 {"time": time, "after_stamp_ns": self._last_ns, **status_record(findings)}
             )

@@ -1,65 +1,90 @@
-"""A video that lasts as long as the walk did, however many of its frames have a picture."""
+"""A video that browsers play, and that lasts as long as the walk, however few pictures it has."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import cv2
 
 from sov_seg.core.arrays import Array
-from sov_seg.core.timeline import STILL_INTERVAL_NS
+from sov_seg.core.disk import require_room
+from sov_seg.report.ffmpeg import Ffmpeg, file_url
+from sov_seg.sound.tones import RATE_HZ
 
-_STILL_S = 1.0
 _MIN_FPS, _MAX_FPS = 1.0, 120.0
-# A longer gap is a clock that was set, or a pause that nobody would sit through.
-_MAX_HELD_S = 60.0
 _PICTURES_BEFORE_OPENING = 10
+# A browser seeks by decoding from the last key frame.
+_KEY_FRAME_S = 2
+# The cheapest preset, on one thread, since the cores are the stages'.
+_H264 = "-c:v libx264 -preset ultrafast -crf 30 -threads 1"
+# In fragments, so that the file of a run that is killed still plays.
+_FRAGMENTS = "-movflags frag_keyframe+empty_moov"
+_AAC = "-c:a aac -aac_coder fast -q:a 1"
 
 
 class Video:
-    """Each picture is held until the stamp of the next.
+    """Each picture is held until the time of the next.
 
     `place` and `rate_hz` are asked only after the first few pictures, when the rate is known.
     """
 
     def __init__(self, place: Callable[[], Path], rate_hz: Callable[[], float | None]) -> None:
         self._place, self._rate_hz = place, rate_hz
-        self._waiting: deque[tuple[int, Array]] = deque()
-        self._writer: cv2.VideoWriter | None = None
-        self._time_s, self._written = 0.0, 0
+        self._waiting: deque[tuple[float, Array]] = deque()
+        self._encoder: Ffmpeg | None = None
+        self._written = 0
 
-    def add(self, stamp_ns: int, picture: Array) -> None:
-        self._waiting.append((stamp_ns, picture))
-        if self._writer or len(self._waiting) >= _PICTURES_BEFORE_OPENING:
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self._written or self._waiting)
+
+    def add(self, time_s: float, picture: Array) -> None:
+        self._waiting.append((time_s, picture))
+        if self._encoder or len(self._waiting) >= _PICTURES_BEFORE_OPENING:
             self._write_all_but_the_last()
 
-    def close(self) -> bool:
-        """Returns whether the file is whole. OpenCV raises no error when it cannot write."""
+    def close(self, sound: Iterable[Array] | None = None) -> None:
+        """`sound` is blocks of (N, 2) int16. If adding it raises OSError, the pictures are kept."""
         if not self._waiting:
-            return True
-        writer = self._write_all_but_the_last()
-        writer.write(cv2.resize(self._waiting.pop()[1], self._size))
-        writer.release()
-        return cv2.VideoCapture(self._path).get(cv2.CAP_PROP_FRAME_COUNT) > 0
+            return
+        encoder = self._write_all_but_the_last()
+        encoder.feed(self._planes(self._waiting.pop()[1]))
+        self._written += 1
+        encoder.close()
+        require_room(self._path.parent, self._path.stat().st_size)
+        whole = self._path.with_name(f".{self._path.name}.part")
+        arguments = ["-i", file_url(self._path)]
+        if sound is not None:
+            arguments += f"-f s16le -ar {RATE_HZ} -ac 2 -i pipe: {_AAC}".split()
+        try:
+            joiner = Ffmpeg([*arguments, "-c:v", "copy", "-movflags", "+faststart"], whole)
+            try:
+                for block in sound or ():
+                    joiner.feed(block)
+            finally:
+                joiner.close()
+            whole.replace(self._path)
+        finally:
+            whole.unlink(missing_ok=True)
 
-    def _write_all_but_the_last(self) -> cv2.VideoWriter:
-        self._writer = writer = self._writer or self._open()
+    def _write_all_but_the_last(self) -> Ffmpeg:
+        self._encoder = encoder = self._encoder or self._open()
         while len(self._waiting) > 1:
-            stamp_ns, picture = self._waiting.popleft()
-            self._time_s += self._held_s(self._waiting[0][0] - stamp_ns)
-            picture = cv2.resize(picture, self._size)
-            while self._written < round(self._time_s * self._fps):
-                writer.write(picture)
+            planes = self._planes(self._waiting.popleft()[1])
+            while self._written < round(self._waiting[0][0] * self._fps):
+                encoder.feed(planes)
                 self._written += 1
-        return writer
+        return encoder
 
-    def _held_s(self, gap_ns: int) -> float:
-        if gap_ns == STILL_INTERVAL_NS:
-            return _STILL_S
-        return gap_ns / 1e9 if 0 < gap_ns / 1e9 <= _MAX_HELD_S else 1 / self._fps
+    def _planes(self, picture: Array) -> Array:
+        return cv2.cvtColor(cv2.resize(picture, self._size), cv2.COLOR_BGR2YUV_I420)
 
-    def _open(self) -> cv2.VideoWriter:
-        self._path, self._size = str(self._place().absolute()), self._waiting[0][1].shape[1::-1]
+    def _open(self) -> Ffmpeg:
+        self._path = self._place()
+        # The colour planes have half the size.
+        height, width = (side + side % 2 for side in self._waiting[0][1].shape[:2])
+        self._size = width, height
         self._fps = min(round(self._rate_hz() or _MIN_FPS, 1), _MAX_FPS)
-        codec = cv2.VideoWriter.fourcc(*"mp4v")
-        return cv2.VideoWriter(self._path, cv2.CAP_FFMPEG, codec, self._fps, self._size)
+        source = f"-f rawvideo -pix_fmt yuv420p -s {width}x{height} -r {self._fps} -i pipe:"
+        key_frames = f"-g {round(_KEY_FRAME_S * self._fps)}"
+        return Ffmpeg(f"{source} {_H264} {key_frames} {_FRAGMENTS}".split(), self._path)

@@ -77,6 +77,8 @@ def test_a_simulated_hazard_reaches_the_hazards_file(tmp_path):
     hazards = json.loads((tmp_path / "out/hazards.jsonl").read_text().splitlines()[-1])["hazards"]
     (step,) = (hazard for hazard in hazards if hazard["kind"] == "step_down")
     assert step["distance_m"] == pytest.approx(7 - 1.2 * 30 / 8, abs=0.2)
+    events = map(json.loads, (tmp_path / "out/events.jsonl").read_text().splitlines())
+    assert next(events)["text"].startswith("step down, ahead, ")
     assert ">step_down</th>" in (tmp_path / "out/report.html").read_text()
 
 
@@ -277,3 +279,9 @@ def test_reproduce_writes_the_tables_and_plots(data, tmp_path):
     assert (tables.count("## "), tables.count("22 CObj, TH 0.8")) == (8, 2)
     assert "nan" not in tables
     assert cv2.imread(str(tmp_path / "out/context_simulated.png")).std() > 0
+
+
+def test_a_bag_of_sensors_alone_is_not_reviewed(small_bag, tmp_path, capsys):
+    assert sov_seg("review", small_bag, "--out", tmp_path / "out") == 2
+    assert "`sov-seg run` shows" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()

@@ -12,10 +12,16 @@ from types import SimpleNamespace
 import cv2
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.parameter import Parameter
+from rclpy.parameter_client import AsyncParameterClient
 from sensor_msgs.msg import Image, PointCloud2
+from std_msgs.msg import String
+from telling import onsets_s, track_of
 
 from benchmarks.harness import Graph
-from sov_seg import open_recording
+from sov_seg import Config, open_recording
+from sov_seg.cli.main import main
+from sov_seg.core.version import version
 from sov_seg.recordings.serialising import serialise
 from sov_seg.sensors.decoding import stamp_ns
 
@@ -52,13 +58,21 @@ def walked(small_walk, tmp_path_factory):
         small_disk(tmp_path_factory.mktemp("bags"), 16) as bags,
         small_disk(tmp_path_factory.mktemp("out"), 64) as out,
     ):
-        graph = Graph(out=out, record="true", record_folder=bags)
+        graph = Graph(out=out, record="true", record_folder=bags, set="hazards.memory_s=30")
         graph.listen("sov_seg/labels", Image, stamp_ns)
         graph.listen("sov_seg/hazards", PointCloud2, lambda own: (stamp_ns(own), own.width))
         graph.listen("sov_seg/warned", DiagnosticArray)
+        graph.listen("sov_seg/events", String, lambda own: json.loads(own.data))
+        tuner = AsyncParameterClient(graph.node, "hazards")
         with graph:
             graph.wait_until_ready()
+            graph.wait(lambda: graph.heard["sov_seg/events"])
+            walk_until(
+                lambda: "seeing" in [own["event"] for _, own in graph.heard["sov_seg/events"]]
+            )
             walk_for("sov_seg/labels", 5)
+            assert tuner.wait_for_services(30)
+            tuner.set_parameters([Parameter("alert_range_m", value=5.0)])
             (classifier := graph.nodes()["classifier"]).suspend()
             try:
                 walk_for("sov_seg/hazards", 8)
@@ -122,3 +136,35 @@ def test_full_disks_stop_the_writing_and_not_the_walk(walked):
     recording = open_recording(bag)
     assert len(list(recording)) > 10
     assert not recording.problems
+
+
+def test_blindness_is_an_event_before_the_first_frame_and_when_frames_stop(walked):
+    heard = [event for _, event in walked.graph.heard["sov_seg/events"]]
+    sight = [event["event"] for event in heard if event["event"] in ("blind", "seeing")]
+    assert sight[:3] == ["blind", "seeing", "blind"]
+    assert lines_of(walked.out / "events.jsonl")[: len(heard) - 1] == heard[:-1]
+
+
+def test_the_recording_is_reviewed_to_its_end_although_the_sensors_filled_the_disk(
+    walked, tmp_path
+):
+    (bag,) = walked.bags.iterdir()
+    assert main(["review", str(bag), "--out", str(tmp_path)]) == 0
+    live, again = (lines_of(folder / "hazards.jsonl") for folder in (walked.out, tmp_path))
+    for line in (*live, *again):
+        del line["guidance"]["reason"]
+        line.pop("blind_before_s", None)
+    assert again == live
+    assert len(live) > len(open_recording(bag))
+    # The last may have come while the graph was ending.
+    events = lines_of(walked.out / "events.jsonl")[:-1]
+    assert lines_of(tmp_path / "events.jsonl")[: len(events)] == events
+    assert any("no frames" in own["reasons"] for own in lines_of(tmp_path / "status.jsonl"))
+    assert Config.load(file=tmp_path / "config.yaml").hazards.memory_s == 30
+    assert f"as told by sov_seg {version()}" in (tmp_path / "report.html").read_text()
+    for folder in (walked.out, tmp_path):
+        assert "hazards.alert_range_m set to 5.0" in (folder / "report.html").read_text()
+    video = cv2.VideoCapture(str(tmp_path / "overlay.mp4"))
+    shown_s = video.get(cv2.CAP_PROP_FRAME_COUNT) / video.get(cv2.CAP_PROP_FPS)
+    assert shown_s == pytest.approx((live[-1]["stamp_ns"] - live[0]["stamp_ns"]) / 1e9, abs=0.6)
+    assert len(onsets_s(track_of(tmp_path / "overlay.mp4"))) > 2

@@ -4,9 +4,11 @@ The log comes first and rests on small messages alone. The pictures follow on a 
 """
 
 import errno
+import math
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,12 +17,15 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
 from sov_seg.config import STAGES
 from sov_seg.core.conditions import Condition
-from sov_seg.guidance.results import NO_GUIDANCE, Guidance
+from sov_seg.events.event import Event
+from sov_seg.guidance.results import Guidance
 from sov_seg.report.album import BACKLOG, Album
 from sov_seg.report.folder import RunFolder
+from sov_seg.report.joining import DEPTH, GuidanceJoin
 from sov_seg.report.status_log import StatusLog
 from sov_seg.report.writer import RunWriter
 from sov_seg.ros.messages.channels import GUIDANCE, LABELLING, MOTION, SURROUNDINGS, VIEW
+from sov_seg.ros.runtime.announcing import follow_events
 from sov_seg.ros.runtime.health import (
     NODE_STATUS_TOPIC,
     STATUS_TOPIC,
@@ -31,14 +36,11 @@ from sov_seg.ros.runtime.health import (
 from sov_seg.ros.runtime.inputs import ChannelInputs, Synchroniser
 from sov_seg.ros.runtime.node import Worker
 from sov_seg.ros.runtime.parameters import OutputParameters
+from sov_seg.ros.runtime.tuning import follow_tuning
 from sov_seg.sensors.decoding import stamp_ns
 
-# Half a minute of frames, for a disk that stalls.
-_LOG_DEPTH = 1000
 # All nodes are stopped at once, and the hazards node may still finish a frame.
 _LAST_FRAME_S = 2.0
-# A frame is logged without its guidance after this long, since that node may be dead.
-_GUIDANCE_WAIT_S = 2.0
 
 
 class Reporter(Worker):
@@ -63,17 +65,17 @@ class Reporter(Worker):
         self._status_log = StatusLog(self._folder)
 
         self.inbox.subscribe(DiagnosticStatus, NODE_STATUS_TOPIC, self._take_time, 50, wakes=False)
-        self.inbox.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status, _LOG_DEPTH)
-        frames = Synchroniser(2, self._take_frame, waiting=_LOG_DEPTH)
-        self._unlogged: deque[tuple[float, float, Any, Any]] = deque()
-        self._guidance: dict[int, Guidance] = {}
-        ChannelInputs(self, (GUIDANCE,), self._take_guidance, _LOG_DEPTH)
+        self.inbox.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status, DEPTH)
+        frames = Synchroniser(2, self._take_frame, waiting=DEPTH)
+        self._join: GuidanceJoin[tuple[Any, Any, float]] = GuidanceJoin()
+        self._events: deque[Event] = deque()
+        follow_events(self, self._events.append)
+        follow_tuning(self, self._writer.story.retune)
+        ChannelInputs(self, (GUIDANCE,), self._take_guidance, DEPTH)
         packed = SURROUNDINGS.packed
-        self.inbox.subscribe(
-            packed.kind, f"sov_seg/{packed.name}", partial(frames.add, 0), _LOG_DEPTH
-        )
+        self.inbox.subscribe(packed.kind, f"sov_seg/{packed.name}", partial(frames.add, 0), DEPTH)
         self._warned = self.inbox.subscribe(
-            DiagnosticArray, WARNED_TOPIC, partial(frames.add, 1), _LOG_DEPTH
+            DiagnosticArray, WARNED_TOPIC, partial(frames.add, 1), DEPTH
         )
         self._inputs = (
             ChannelInputs(self, (VIEW, MOTION), album.add_view, BACKLOG),
@@ -82,7 +84,7 @@ class Reporter(Worker):
 
     def work(self) -> bool:
         if self._album:
-            self._log_frames(self._album, _GUIDANCE_WAIT_S)
+            self._log(self._album, time.monotonic())
             self._album.advance()
         if failure := self._tell_failure():
             self.report({Condition.RECORDING_STOPPED: failure})
@@ -99,7 +101,7 @@ class Reporter(Worker):
         while self._hazards_are_published() and time.monotonic() < end_s:
             self.inbox.deliver(self.patience_s())
         self.inbox.deliver(0)
-        self._log_frames(self._album, 0)
+        self._log(self._album, math.inf)
         self._album.finish()
         problems = list(filter(None, (self._failure, self._album.failure)))
         if lost := self._album.lost:
@@ -127,26 +129,29 @@ class Reporter(Worker):
     def _take_frame(self, packed: Any, warned: Any) -> None:
         now_s = time.monotonic()
         blind_s = self._status_log.note_frame(stamp_ns(packed), now_s)
-        self._unlogged.append((now_s, blind_s, packed, warned))
+        self._join.add_frame(stamp_ns(packed), now_s, (packed, warned, blind_s))
 
     def _take_guidance(self, stamp: int, decode: Any) -> None:
-        self._guidance[stamp] = decode()[0]
+        self._join.add_guidance(stamp, decode()[0])
 
-    def _log_frames(self, album: Album, wait_s: float) -> None:
-        while self._unlogged:
-            came_s, blind_s, packed, warned = self._unlogged[0]
-            if stamp_ns(packed) not in self._guidance and time.monotonic() - came_s < wait_s:
-                return
-            self._unlogged.popleft()
-            self._log_frame(album, packed, warned, blind_s)
+    def _log(self, album: Album, now_s: float) -> None:
+        """The frames go first, since they give the events their time."""
+        for (packed, warned, blind_s), guidance in self._join.ready(now_s):
+            self._log_frame(album, packed, warned, guidance, blind_s)
+        try:
+            while self._events:
+                self._writer.add_event(self._events.popleft())
+        except OSError as error:
+            self._failure = self._failure or f"the log has gaps: {error}"
 
-    def _log_frame(self, album: Album, packed: Any, warned: Any, blind_s: float) -> None:
+    def _log_frame(
+        self, album: Album, packed: Any, warned: Any, guidance: Guidance, blind_s: float
+    ) -> None:
         surroundings, findings = SURROUNDINGS.decode(packed), findings_of(warned.status[0])
         stamp = stamp_ns(packed)
-        guidance = self._guidance.pop(stamp, NO_GUIDANCE)
         try:
-            name = self._writer.log.add(
-                str(stamp), stamp, surroundings, guidance, findings, blind_s
+            name = self._writer.add_frame(
+                str(stamp), stamp, surroundings.hazards, guidance, findings, blind_s
             )
         except OSError as error:
             self._failure = self._failure or f"the log has gaps from frame {stamp} on: {error}"
@@ -155,7 +160,7 @@ class Reporter(Worker):
 
     def _take_status(self, message: Any) -> None:
         try:
-            self._status_log.add(findings_of(message), time.monotonic())
+            self._status_log.add(findings_of(message), time.monotonic(), datetime.now())
         except OSError as error:
             self._failure = self._failure or f"the log has gaps: {error}"
 

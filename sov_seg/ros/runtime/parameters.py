@@ -49,3 +49,8 @@ class ReplayParameters(NodeParameters):
 class OutputParameters(NodeParameters):
     out: str = parameter("", "The folder to write to.")
     source: str = parameter("", "What the report calls its input.")
+
+
+@dataclass(frozen=True)
+class RecorderParameters(OutputParameters):
+    sensors: bool = parameter(True, "Save the sensors' topics, beside what the wearer was told.")
