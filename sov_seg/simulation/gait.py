@@ -41,13 +41,17 @@ class Gait:
         speed = self.speed_m_s
         return self.start_m[0] + speed * x, self.start_m[1] + speed * y, speed * length
 
+    def course_and_pace(self, time_s: float) -> tuple[float, float]:
+        """Degrees to the left of +x, and the share of `speed_m_s`."""
+        moves = self.manoeuvres or _STRAIGHT_ON
+        return eased(moves.course_deg, time_s), eased(moves.pace, time_s)
+
     def world_from_camera(self, time_s: float) -> Array:
         waves = np.sin(2 * np.pi * _WAVES_HZ * time_s + self._phases).tolist()
         drift, stride, bob, glance, nod, jolt, lean, rock = waves
         moves = self.manoeuvres or _STRAIGHT_ON
-        course_deg = eased(moves.course_deg, time_s)
+        course_deg, pace = self.course_and_pace(time_s)
         walking = min(self.speed_m_s, 1.0)
-        pace = eased(moves.pace, time_s)
         x_m, y_m, walked_m = self.progress_m(time_s)
         if self.manoeuvres and self.speed_m_s:
             # Someone who stops stays where they have drifted to.
