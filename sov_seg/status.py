@@ -32,6 +32,9 @@ def status(hazards: Heard, labels: Heard, nodes: Mapping[str, Heard]) -> Finding
     silent = [name for name in STAGES if name in nodes and name not in alive]
     starting = [name for name in STAGES if name not in nodes]
     starting += [name for name, own in alive.items() if Condition.STARTING in own]
+    # A compiler can hold up a heartbeat, and a replay must not take that for the end of the start.
+    starting += [name for name in silent if Condition.STARTING in nodes[name].findings]
+    silent = [name for name in silent if name not in starting]
     findings = {c: own[c] for own in alive.values() for c in _OF_A_NODE if c in own}
 
     if hazards.age_s <= STALE_S and "hazards" not in starting + silent:

@@ -27,6 +27,7 @@ def saying(condition, age_s=0.05):
         (FRESH, FRESH, {"classifier": saying(Condition.STARTING)}, "degraded: node silent"),
         (FRESH, FRESH, {"hazards": Heard({}, 0.4)}, "blind: stale, node silent"),
         (FRESH, FRESH, {"hazards": saying(Condition.STARTING)}, "blind: starting"),
+        (Heard({}, 9), FRESH, {"hazards": saying(Condition.STARTING, 0.5)}, "blind: starting"),
     ],
     ids=[
         "all is well",
