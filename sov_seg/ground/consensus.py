@@ -27,12 +27,14 @@ class Limits:
     unbacked_turn_rad: float  # and when they do not
     unbacked_travel_m: float
     unbacked_sideways_m: float
+    last_sideways_m: float  # the x of the last measured place, from which that counts
 
     def allow(self, motions: Array, backed: Array) -> Array:
         """For (K, 4, 4) motions, and whether the ground backs each."""
         places = place_of(motions)
         off_m = np.linalg.norm(places - place_of(self.expected), axis=1)
-        modest = (off_m < self.unbacked_travel_m) & (abs(places[:, 0]) < self.unbacked_sideways_m)
+        sideways_m = abs(places[:, 0] - self.last_sideways_m)
+        modest = (off_m < self.unbacked_travel_m) & (sideways_m < self.unbacked_sideways_m)
         return np.where(backed, off_m < self.travel_m, modest & self.allow_turn(motions))
 
     def allow_turn(self, motions: Array) -> Array:
@@ -46,6 +48,7 @@ class Consensus:
     weights: Array  # (N,) of the corners, for refining it
     firm: bool  # whether the corners alone settle it
     inliers: int
+    backed: bool  # by the ground's own corners
     rival: Array | None  # a motion that many of the other corners share: something that moves
     moving: Array  # (N,) those corners
 
@@ -58,7 +61,7 @@ def find_consensus(
     far = matches.points[:, 2] > _FAR_M
     votes = np.where(far, _FAR_VOTE, 1.0)
     if count < _MIN_GROUND:
-        return Consensus(None, votes, False, 0, None, np.zeros(count, bool))
+        return Consensus(None, votes, False, 0, False, None, np.zeros(count, bool))
     ground_vote = _GROUND_VOTE * votes[~on_ground].sum() / max(ground_count, _AMPLE_GROUND)
     votes[on_ground] = max(ground_vote, 1) if ground_count >= _MIN_GROUND else 1
     votes[suspect] = _MOVER_VOTE
@@ -67,7 +70,10 @@ def find_consensus(
     agree = errors_px < INLIER_PX
     backed = agree[:, on_ground].sum(axis=1) >= max(_MIN_GROUND, _MIN_GROUND_SHARE * ground_count)
     # The part of a bus that has just come into view moves as the part that is known does.
-    with_mover = 2 * agree[:, suspect].sum(axis=1) > agree.sum(axis=1)
+    # And a sliver of the view beside one is likelier more of it than the world.
+    with_mover = agree[:, ~suspect].sum(axis=1) < np.maximum(
+        agree[:, suspect].sum(axis=1), _MIN_INLIER_SHARE * suspect.sum()
+    )
     allowed = limits.allow(motions, backed) & (backed | ~with_mover)
     scores = np.where(agree, 1 - (errors_px / INLIER_PX) ** 2, 0) @ votes
     best = int(np.argmax(scores * allowed))
@@ -92,6 +98,7 @@ def find_consensus(
         np.where(moving, 0, np.sqrt(votes) if has_rival else 1.0),
         firm,
         inliers,
+        bool(backed[best]),
         motions[rival] if has_rival else None,
         moving & ~(on_ground | far | (has_rival and backed[rival] and not firm)),
     )

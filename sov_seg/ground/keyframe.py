@@ -21,19 +21,22 @@ _GROUND_M, _GROUND_PX = 0.04, 0.3
 # The road beyond a kerb is as still as the ground is.
 _ROAD_BELOW_M = 0.3
 # A corner is part of a thing that moves when it is this near one that did, as a share of its range.
-_MOVER_REACH = 0.15
+_MOVER_REACH = 0.3
 _THUMBNAIL_STEP = 4
 
 
 class Keyframe:
-    """`last_from_key` leads to the newest frame, which is `age_s` later."""
+    """`last_from_key` leads to the newest frame, which is `age_s` later.
+
+    `measured_from_key` leads to the last one that was not coasted to.
+    """
 
     def __init__(self, view: View) -> None:
         self.view = view
         self.grey, self._step = view.for_tracking
         self._camera = view.camera.shrunk(self._step)
         self.dark = is_dark(self.grey)
-        self.last_from_key = np.eye(4)
+        self.last_from_key = self.measured_from_key = np.eye(4)
         self.age_s = 0.0
         self.pixels, self.points = np.zeros((0, 2), np.float32), np.zeros((0, 3))
         self.on_ground = self.moving = np.zeros(0, bool)

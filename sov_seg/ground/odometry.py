@@ -18,8 +18,6 @@ from sov_seg.stereo.view import View
 _STILL_M, _STILL_RAD, _MIN_KEPT_SHARE = 0.03, math.radians(2), 0.6
 # The last good frame is tried again for this long.
 _REMATCH_S = 1.2
-# When nothing but suspects has been seen for this long, the fault is likelier ours than theirs.
-_MAX_SUSPICION_S = 6.0
 # Corners are followed to about a third of a pixel.
 _CORNER_WEIGHT = 9.0
 # The surfaces are drawn together from far, in multiples of their final limit.
@@ -31,6 +29,8 @@ _SEEN_RAD, _SEEN_M = math.radians(0.5), 0.01
 _NECK_M = 0.15
 # No one walks sideways faster, and no vehicle drives so.
 _MAX_SIDEWAYS_M_S = 2.5
+# A bus has passed within this time. If suspects are all there is for longer, the fault is likelier ours.
+_MAX_SUSPICION_S = 6.0
 _ANY_TRAVEL_M = 10.0
 
 
@@ -63,6 +63,8 @@ class Odometry:
         for key in filter(None, (self._good, self._latest)):
             key.last_from_key = step.now_from_before @ key.last_from_key
             key.age_s += elapsed_s
+            if step.travel_seen or key is self._latest:
+                key.measured_from_key = key.last_from_key
 
     def settle(
         self, view: View, step: Step, elapsed_s: float, ground: Array | None, coasted_s: float
@@ -82,7 +84,6 @@ class Odometry:
             self._latest = self._now
 
     def _against(self, key: Keyframe, now: Keyframe, forecast: Forecast) -> Step | None:
-        span_s = key.age_s + forecast.elapsed_s
         # Since a good keyframe, only the frames that were coasted through have added doubt.
         blind_s = forecast.elapsed_s + (forecast.coasted_s if key is self._good else 0)
         expected = forecast.now_from_before @ key.last_from_key
@@ -96,7 +97,8 @@ class Odometry:
             _SEEN_M + neck_m + forecast.speed_limit_m_s * blind_s,
             min(forecast.turn_limit_rad * frames, math.pi),
             _SEEN_M + neck_m + forecast.unbacked_speed_limit_m_s * blind_s,
-            _SEEN_M + neck_m + _MAX_SIDEWAYS_M_S * span_s,
+            _SEEN_M + neck_m + _MAX_SIDEWAYS_M_S * blind_s,
+            place_of(key.measured_from_key)[0],
         )
 
         def attempt(guess: Array) -> _Attempt:
@@ -121,18 +123,19 @@ class Odometry:
 
         self._note_movers(key, best, expected)
         if not consensus.firm and consensus.rival is not None:
-            motion = _placed(_turn_by_mover(best, consensus.rival, prior), expected)
-            if not limits.allow_turn(motion):
-                return None
-            return Step(motion @ inverse(key.last_from_key), turn_seen=True, rematched=frames > 1)
+            return _turn_alone(key, best, consensus.rival, prior, limits, frames > 1)
 
         if consensus.firm and consensus.motion is not None:
             start = consensus.motion
         motion, covariance, share = _refine(key, now, best, start, prior)
-        if not consensus.firm and (
-            share < _MIN_SURFACE_SHARE or not limits.allow(motion[None], np.array([False]))[0]
-        ):
+        if not consensus.firm and share < _MIN_SURFACE_SHARE:
             return None
+        if not (consensus.backed or limits.allow(motion[None], np.array([False]))[0]):
+            return (
+                _turn_alone(key, best, motion, prior, limits, frames > 1)
+                if consensus.firm
+                else None
+            )
         turn_rad, travel_m = (
             math.sqrt(np.linalg.eigvalsh(own)[-1])
             for own in (covariance[:3, :3], covariance[3:, 3:])
@@ -168,14 +171,19 @@ def _placed(turn: Array, motion: Array) -> Array:
     return rigid(turn, -turn @ place_of(motion))
 
 
-def _turn_by_mover(attempt: _Attempt, motion: Array, prior: Prior) -> Array:
+def _turn_alone(
+    key: Keyframe, attempt: _Attempt, motion: Array, prior: Prior, limits: Limits, rematched: bool
+) -> Step | None:
     """What fills the view travels on its own, but does not turn. So it still shows the head's turn."""
     free = replace(prior, travel_error_m=_ANY_TRAVEL_M)
     weights = _CORNER_WEIGHT * (attempt.matches.errors_px(motion) < 2 * INLIER_PX)
     for factor in (3, 2, 1):
         equations = attempt.matches.equations(motion, weights, factor * INLIER_PX)
         motion = (equations + free.equations(motion)).applied_to(motion)
-    return motion[:3, :3]
+    if not limits.allow_turn(motion):
+        return None
+    step = _placed(motion[:3, :3], prior.motion) @ inverse(key.last_from_key)
+    return Step(step, turn_seen=True, rematched=rematched)
 
 
 def _overlay(key: Keyframe, now: Keyframe, motion: Array, prior: Prior) -> tuple[Array, float]:

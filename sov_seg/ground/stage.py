@@ -95,7 +95,8 @@ class Ground(Stage):
             reckoning.velocity_m_s,
             math.hypot(*reckoning.turn_rate_rad_s),
             reckoning.fit_to_carry_by(step),
-            self._vertical_up(),
+            # Treads are too weak a witness to shut a floor out.
+            self._vertical_up() if self._levelled_by_ground else self._gravity.up,
         )
         tracker.advance(None if frozen else view, carriage)
         self._gravity.check(view, tracker)

@@ -21,6 +21,8 @@ _LAYER_M, _LAYERS_PER_RISER = 0.02, 8
 _MIN_SHARPNESS = 0.65
 # One sharp level alone may be any slope.
 _MAX_LEVEL_SHARE = 0.55
+# At least this part of the points rise no more than this to the next row, as a share of the way.
+_MIN_LEVEL_PART, _MAX_RISE = 0.45, 0.3
 
 
 def up_from_treads(samples: Samples) -> Array | None:
@@ -38,4 +40,15 @@ def up_from_treads(samples: Samples) -> Array | None:
     paired = np.einsum("ij,ij->i", thin[:, 1:], thin[:, 1:] + thin[:, :-1])
     sharpness = paired / np.square(thick).sum(axis=1)
     sharpness[thick.max(axis=1) > _MAX_LEVEL_SHARE * _POINTS] = 0
-    return _UPS[sharpness.argmax()] if sharpness.max() > _MIN_SHARPNESS else None
+    up = _UPS[sharpness.argmax()]
+    return up if sharpness.max() > _MIN_SHARPNESS and _runs_level(samples, near, up) else None
+
+
+def _runs_level(samples: Samples, chosen: Array, up: Array) -> bool:
+    """Whether the surface runs level from row to row. On a wall, the rows themselves look like levels."""
+    points = samples.rays / samples.inverse_depth[:, None]
+    joined = (np.diff(samples.places, axis=0, append=[[-1, -1]]) == (0, 1)).all(axis=1)
+    starts = chosen[joined[chosen]]
+    steps = points[starts + 1] - points[starts]
+    level = np.abs(steps @ up) < _MAX_RISE * np.linalg.norm(steps, axis=1)
+    return bool(level.sum() > _MIN_LEVEL_PART * len(chosen))
