@@ -15,6 +15,8 @@ _AMPLE_GROUND, _GROUND_VOTE = 12, 1.5
 _MIN_GROUND, _MIN_GROUND_SHARE = 6, 0.4
 # Far things hardly move in the picture even when they do, so they hold the rotation.
 _FAR_M, _FAR_VOTE = 10.0, 2.0
+# But an error that all disparities share stretches them most, so they count less in the final fit.
+_FAR_WEIGHT = 0.5
 _MOVER_VOTE = 0.02
 
 
@@ -95,7 +97,7 @@ def find_consensus(
     moving |= suspect & ~(own & firm)
     return Consensus(
         motions[best] if inliers >= _MIN_GROUND else None,
-        np.where(moving, 0, np.sqrt(votes) if has_rival else 1.0),
+        np.where(moving, 0, (np.sqrt(votes) if has_rival else 1.0) * np.where(far, _FAR_WEIGHT, 1)),
         firm,
         inliers,
         bool(backed[best]),

@@ -23,6 +23,8 @@ _ROAD_BELOW_M = 0.3
 # A corner is part of a thing that moves when it is this near one that did, as a share of its range.
 _MOVER_REACH = 0.3
 _THUMBNAIL_STEP = 4
+# A disparity errs by up to a pixel, with the calibration's share, and a followed corner by a third.
+_DISPARITY_PER_FLOW_ERROR = 3.0
 
 
 class Keyframe:
@@ -82,7 +84,8 @@ class Keyframe:
             )
             which, found = which[status.ravel() == 1], found[status.ravel() == 1]
         rays = (found - np.array([camera.cx, camera.cy])) / (camera.fx, camera.fy)
-        return Matches(self.points[which], rays, 1 / camera.fx), which
+        slack = _DISPARITY_PER_FLOW_ERROR / (self._step * camera.baseline_m)
+        return Matches(self.points[which], rays, 1 / camera.fx, slack), which
 
     def turn_by_shift(self, now: "Keyframe", up: Array) -> Array:
         """A rough (3, 3) `now_from_key` for a turn that nothing foretold.

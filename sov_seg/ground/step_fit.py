@@ -52,13 +52,16 @@ class Matches:
     points: Array  # (N, 3) in the keyframe
     found: Array  # (N, 2) where each is now
     pixel: float  # one pixel of the image that they were followed in
+    slack: float  # the error of an inverse depth, over that of a place in the image
 
     def errors_px(self, motion: Array) -> Array:
         return _errors(self.points, self.found, motion) / self.pixel
 
     def equations(self, motion: Array, weights: Array, limit_px: float) -> Equations:
         """With weights of 1, a corner is taken to be good to a pixel."""
-        sums = _corner_sums(self.points, self.found, weights, motion, limit_px * self.pixel)
+        sums = _corner_sums(
+            self.points, self.found, weights, motion, limit_px * self.pixel, self.slack
+        )
         return Equations(sums[:, :6] / self.pixel**2, sums[:, 6] / self.pixel**2)
 
     def hypotheses(self, start: Prior, weights: Array, limit_px: float) -> tuple[Array, Array]:
@@ -113,16 +116,27 @@ def _errors(points: Array, found: Array, motion: Array) -> Array:
 
 
 @kernel
-def _corner_sums(points: Array, found: Array, weights: Array, motion: Array, limit: float) -> Array:
+def _corner_sums(
+    points: Array, found: Array, weights: Array, motion: Array, limit: float, slack: float
+) -> Array:
+    """An error of depth moves a corner along its epipolar line, so an error that way counts less."""
     sums = np.zeros((6, 7))
     for i in range(len(points)):
         x, y, z = point = moved(motion, points[i])
-        across, down = found[i, 0] - x / z, found[i, 1] - y / z
-        closeness = 1 - (across * across + down * down) / (limit * limit)
-        if weights[i] > 0 and z > _NEAREST_M and closeness > 0:
+        if not (weights[i] > 0 and z > _NEAREST_M):
+            continue
+        u, v = x / z, y / z
+        a, b = motion[0, 3] - u * motion[2, 3] + 1e-12, motion[1, 3] - v * motion[2, 3]
+        parallax = np.sqrt(a * a + b * b)
+        a, b = a / parallax, b / parallax
+        trust = 1 / (1 + (slack * parallax) ** 2)
+        along = a * (found[i, 0] - u) + b * (found[i, 1] - v)
+        across = a * (found[i, 1] - v) - b * (found[i, 0] - u)
+        closeness = 1 - (trust * along * along + across * across) / (limit * limit)
+        if closeness > 0:
             weight = weights[i] * closeness * closeness  # Tukey's
-            add_row(sums, point, (1 / z, 0.0, -x / (z * z)), across, weight)
-            add_row(sums, point, (0.0, 1 / z, -y / (z * z)), down, weight)
+            add_row(sums, point, (a / z, b / z, -(a * u + b * v) / z), along, trust * weight)
+            add_row(sums, point, (-b / z, a / z, (b * u - a * v) / z), across, weight)
     return sums
 
 
@@ -168,8 +182,8 @@ def _hypotheses(
         for pick in picks[k]:
             chosen[pick] = 1.0
         for _ in range(3 if k else 0):
-            _improve(motion, _corner_sums(points, found, chosen, motion, np.inf), start, hold)
-        _improve(motion, _corner_sums(points, found, weights, motion, 2 * limit), start, hold)
+            _improve(motion, _corner_sums(points, found, chosen, motion, np.inf, 0.0), start, hold)
+        _improve(motion, _corner_sums(points, found, weights, motion, 2 * limit, 0.0), start, hold)
         for i, error in enumerate(_errors(points, found, motion)):
             errors[k, i] = error
         for i in range(16):

@@ -25,7 +25,7 @@ USUAL_UP = np.array([0, -np.cos(np.radians(20)), -np.sin(np.radians(20))])
 USUAL_TILT_DEG = 40.0
 _VERTICAL_ERROR_DEG = 5.0
 _FIRST_SPREAD_M, _LEARNT_SPREAD_M = 0.15, 0.06
-_BOB_M = 0.05
+_BOB_M, _DRIFT_M = 0.05, 0.1
 _MAX_CORRECTION_M, _MAX_CORRECTION_DEG = 0.06, 3.0
 _GAIN = 0.4
 _AMPLE_SHARE, _PARALLEL_DEG = 0.06, 1.0
@@ -69,7 +69,7 @@ class GroundTracker:
         self.standing = StandingHeight(parameters.camera_height_m)
         self._stride_m = STRIDE_M
         self._unseen_s = 0.0
-        self._climbing = False
+        self._climbing = self._floor_in_view = False
         self._adrift = False  # carried without odometry since it was last seen
         self._trial: _Trial | None = None
         self.plane: Array | None = None
@@ -161,7 +161,12 @@ class GroundTracker:
         if found and plane is None:
             self._take(samples.underfoot(found))
         elif found and plane is not None and self._has_stepped(plane, found):
+            # A kerb is in view before it is stepped off. A floor that comes back a little off is drift.
+            gap_m = abs(found.height_m - up_and_height(plane)[1])
+            drifted = self.same_level and not self._floor_in_view and gap_m < _DRIFT_M
             self._take(found)
+            self.same_level = drifted
+        self._floor_in_view = self.seen or found is not None
         if stride and self.plane is not None and self.seen:
             self.standing.learn(self.plane)
             self._stride_m = 0.0
