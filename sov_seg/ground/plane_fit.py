@@ -144,7 +144,8 @@ class Samples:
         level = np.mean(np.abs(heights_m - height_m) < _BAND_M) > _MIN_STRIP_PART
         if not (level and 2 * _BAND_M < floor.height_m - height_m < _MAX_STRIP_M):
             return floor
-        return replace(floor, plane=floor.plane * floor.height_m / height_m)
+        nearer = height_m / floor.height_m
+        return replace(floor, plane=floor.plane / nearer, near_m=floor.near_m * nearer)
 
     def nearest_floor(self, plausibility: Plausibility) -> Floor | None:
         """The plausible floor that owns the nearest samples ahead."""

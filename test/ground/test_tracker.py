@@ -44,10 +44,13 @@ def test_the_floor_beside_a_table_is_the_ground():
     assert first(scene, mount_down_deg=25)[0].height_m == pytest.approx(1.65, abs=0.02)
 
 
-def test_the_last_strip_of_pavement_is_the_ground_and_not_the_road():
+@pytest.mark.parametrize("drop_m", [0.15, 0.4])
+def test_the_last_strip_of_pavement_is_the_ground_and_not_the_road(drop_m):
     scene = yard(floor_until_m=2.05)
-    scene.box((2.05, 60), (-6, 6), (-3, -0.15), Surface.ASPHALT, Standard.road)
-    assert first(scene, sway_deg=0)[0].height_m == pytest.approx(1.65, abs=0.03)
+    scene.box((2.05, 60), (-6, 6), (-3, -drop_m), Surface.ASPHALT, Standard.road)
+    motion, _ = first(scene, sway_deg=0)
+    assert motion.has_ground
+    assert motion.height_m == pytest.approx(1.65, abs=0.03)
 
 
 @pytest.mark.parametrize("count", [4, 14])
