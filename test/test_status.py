@@ -42,6 +42,7 @@ def saying(condition, age_s=0.05):
         "and so does one that restarts",
         "the hazards node has just died",
         "the hazards node has restarted",
+        "it misses a heartbeat while it compiles",
     ],
 )
 def test_the_status_follows_from_the_results_and_their_age(hazards, labels, nodes, expected):
