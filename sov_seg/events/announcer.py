@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from sov_seg.core.classes import ClassSet
 from sov_seg.core.conditions import Condition, Findings, Level, in_order, worst_level
 from sov_seg.core.table import Table
@@ -13,6 +15,7 @@ from sov_seg.events.wording import names_of_things
 from sov_seg.ground.motion import Motion
 from sov_seg.guidance import results as advice
 from sov_seg.guidance.results import Guidance
+from sov_seg.hazards.results import Kind
 
 # The status promises to tell of a dead camera within half a second.
 NO_FRAMES_S = 0.45
@@ -21,6 +24,8 @@ _SEEING_AFTER_S, _SEEING_AFTER_RELAPSE_S, _RELAPSE_WITHIN_S = 1.0, 3.0, 5.0
 _GO_AFTER_S = 0.5
 # A stop that follows this long a stretch of other advice is a new one.
 _STOP_AGAIN_AFTER_S = 1.0
+# The clear way ends short of what bars it, by the room that is kept. What lies further is no cause.
+_CAUSE_BEYOND_M = 1.5
 
 
 class Announcer:
@@ -82,14 +87,18 @@ class Announcer:
         return events
 
     def _stop(self, stamp_ns: int, hazards: Table, guidance: Guidance) -> list[Event]:
-        """A stop cuts off speech, so it names the most urgent hazard itself."""
+        """A stop cuts off speech, so it names its cause itself, if that is among the hazards."""
         known = self._told_stop and self._now_s - self._stop_s < _STOP_AGAIN_AFTER_S
         self._told_stop, self._stop_s = True, self._now_s
         if known:
             return []
-        if not len(hazards):
+        if guidance.reason == advice.GIVING_WAY:
+            causes = np.flatnonzero(hazards["kind"] == Kind.approaching)
+        else:
+            causes = np.flatnonzero(hazards["distance_m"] <= guidance.clear_m + _CAUSE_BEYOND_M)
+        if not len(causes):
             return [Event(stamp_ns, STOP, "stop", guidance.reason)]
-        cause = self._things.describe(stamp_ns, hazards, 0)
+        cause = self._things.describe(stamp_ns, hazards, int(causes[0]))
         return [replace(cause, event=STOP, text=f"stop, {cause.text}", reason=guidance.reason)]
 
     def _good_news(self, stamp_ns: int) -> list[Event]:

@@ -80,6 +80,10 @@ def test_stop_comes_first_with_its_cause_and_then_the_hazards_by_urgency():
     ]
 
 
+def test_a_stop_does_not_blame_what_is_far_off():
+    assert first([hazard(3.9)], guidance=HALT)[0].text == "stop"
+
+
 def test_advice_that_wavers_is_one_stop_and_one_go():
     events = told(6, guidance=lambda t: HALT if 1 <= t < 4 and round(10 * t) % 3 else STRAIGHT_ON)
     assert [event.event for event in events] == ["stop", "go"]
