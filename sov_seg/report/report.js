@@ -100,9 +100,12 @@ if (video) {
   video.addEventListener("pause", namePlayButton);
   video.addEventListener("timeupdate", () => showPosition(video.currentTime));
   const captions = video.addTextTrack("captions", "Events", "en");
-  for (const entry of entries) {
+  // Latest first, since a caption gives way to the next moment's.
+  let start = Infinity, next = Infinity;
+  for (const entry of [...entries].reverse()) {
+    if (timeOf(entry) < start) [start, next] = [timeOf(entry), start];
     const text = wordsOf(entry).replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-    captions.addCue(new VTTCue(timeOf(entry), timeOf(entry) + CAPTION_S, text));
+    captions.addCue(new VTTCue(start, Math.min(start + CAPTION_S, next), text));
   }
   captions.mode = "showing";
 }

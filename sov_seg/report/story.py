@@ -52,7 +52,9 @@ class Story:
 
     @property
     def seconds(self) -> float:
-        return max([self.last_frame_s + self._step_s, *(own.time_s for own in self.moments)])
+        """A blind spell that outlasts the frames is given a moment, so that it shows."""
+        spell_s = self._spell.time_s + _STILL_S if self._spell else 0.0
+        return max(self.last_frame_s + self._step_s, spell_s)
 
     @property
     def last_frame_s(self) -> float:
@@ -97,15 +99,20 @@ class Story:
             Moment(start_s + SILENCE_S, BLIND, "no signal", reason, "", end_s - start_s - SILENCE_S)
             for start_s, end_s in pairwise([0.0, *guided_s, self.last_frame_s])
             if end_s - start_s > SILENCE_S
-            and not any(_overlaps(own, start_s, end_s) for own in blind)
+            and not any(own.time_s <= end_s and self._end_of(own) >= start_s for own in blind)
         ]
 
     def timeline(self) -> dict[str, list[list[float]]]:
         """For each kind of hazard, advice and level that occurred, from when to when it held."""
         self._hold(set(), self.last_frame_s + self._step_s)
-        if self._spell and self._spell.time_s > self.last_frame_s:
-            self._runs[_BLIND_ROW].append([self._spell.time_s, self.seconds])
-        return {name: self._runs[name] for name in _ROWS if name in self._runs}
+        # The wearer is told that they see again a little after the frames say so.
+        spells = [own for own in self.moments if own.event == BLIND]
+        told = [[own.time_s, self._end_of(own)] for own in spells]
+        runs = {**self._runs, _BLIND_ROW: _merged([*self._runs[_BLIND_ROW], *told])}
+        return {name: runs[name] for name in _ROWS if runs.get(name)}
+
+    def _end_of(self, spell: Moment) -> float:
+        return self.seconds if spell.lasted_s is None else spell.time_s + spell.lasted_s
 
     def _advance(self, stamp_ns: int) -> float:
         time_s = last_s = self.last_frame_s
@@ -138,7 +145,10 @@ class Story:
         return self.last_frame_s
 
 
-def _overlaps(spell: Moment, start_s: float, end_s: float) -> bool:
-    return spell.time_s <= end_s and (
-        spell.lasted_s is None or spell.time_s + spell.lasted_s >= start_s
-    )
+def _merged(runs: list[list[float]]) -> list[list[float]]:
+    merged: list[list[float]] = []
+    for start_s, end_s in sorted(runs):
+        if not merged or start_s > merged[-1][1]:
+            merged.append([start_s, end_s])
+        merged[-1][1] = max(merged[-1][1], end_s)
+    return merged

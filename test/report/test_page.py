@@ -146,7 +146,7 @@ def test_the_timeline_is_in_seconds_and_seeks(page):
         slider.press(key)
     assert position_s(page) == pytest.approx(119, abs=0.1)
     expect(slider).to_have_attribute("aria-valuetext", "119.0 seconds")
-    page.get_by_role("row", name="blind 2 times, for 9.").get_by_role("img").click()
+    page.get_by_role("row", name="blind 2 times, for 11.").get_by_role("img").click()
     assert position_s(page) == pytest.approx(SECONDS / 2, abs=3)
 
 
