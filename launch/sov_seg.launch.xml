@@ -69,6 +69,8 @@
     <let name="i90_image" value="i90/image_raw"/>
     <let name="gps" value="gps/fix"/>
   </group>
+  <let name="replay_waits" value="false"/>
+  <let name="replay_waits" value="$(equals $(var rate) 0)" unless="$(equals [$(var bag)] [])"/>
 
   <group unless="$(var composed)">
     <group if="$(var sensing)">
@@ -110,6 +112,7 @@
         <param name="model" value="$(var model)" type="str"/>
       </node>
       <node pkg="sov_seg" exec="sov_seg_guidance" name="guidance" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2">
+        <param name="replay_waits" value="$(var replay_waits)"/>
         <param name="preset" value="$(var preset)" type="str"/>
         <param name="config" value="$(var config)" type="str"/>
         <param name="set" value="$(var set)" type="str"/>
@@ -153,6 +156,7 @@
     </group>
   </group>
   <node pkg="sov_seg" exec="sov_seg_composed" namespace="/$(var namespace)" output="screen" respawn="true" respawn_delay="0.2" if="$(var composed)">
+    <param name="replay_waits" value="$(var replay_waits)"/>
     <param name="preset" value="$(var preset)" type="str"/>
     <param name="config" value="$(var config)" type="str"/>
     <param name="set" value="$(var set)" type="str"/>

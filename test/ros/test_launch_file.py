@@ -153,3 +153,11 @@ def test_a_node_refuses_a_bad_ros_parameter_by_name(parameter, cause):
 def test_a_replay_that_waits_needs_no_governor():
     settings = [processes(rate=rate)["fusion"].parameters["set"] for rate in ("0.0", "0.5")]
     assert ["latency_budget_s=0" in setting for setting in settings] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("given", "waits"),
+    [({"bag": "walk", "rate": "0"}, True), ({"bag": "walk"}, False), ({"rate": "0"}, False)],
+)
+def test_only_a_replay_that_waits_is_not_watched_for_late_frames(given, waits):
+    assert processes(**given)["guidance"].parameters["replay_waits"] is waits

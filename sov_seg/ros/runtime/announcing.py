@@ -20,8 +20,9 @@ from sov_seg.ros.runtime.node import Worker
 EVENTS_TOPIC = "sov_seg/events"
 # No event is repeated, so none may be lost to a short queue.
 _DEPTH = 100
-# Listeners that start with the graph must have found the topic before its first event.
-_START_S = 3.0
+# The first event waits until the graph has started, so that its listeners have too. A start that
+# takes longer than any first compilation has failed.
+_AFTER_START_S, _LONGEST_START_S = 1.5, 180.0
 
 
 def follow_events(worker: Worker, callback: Callable[[Event], object]) -> None:
@@ -38,12 +39,12 @@ def follow_events(worker: Worker, callback: Callable[[Event], object]) -> None:
 
 class Announcing:
     def __init__(self, worker: Worker) -> None:
-        self._node = worker.node
+        self._node, self._replay_waits = worker.node, worker.options.replay_waits
         self._announcer = Announcer(worker.model.classes)
         self._publisher = self._node.create_publisher(String, EVENTS_TOPIC, _DEPTH)
-        self._status: Findings = {}
+        self._status: Findings = {Condition.STARTING: "no status has come"}
         self._last_ns: int | None = None
-        self._heard_s = time.monotonic() + _START_S
+        self._heard_s = self._created_s = time.monotonic()
         worker.inbox.subscribe(DiagnosticStatus, STATUS_TOPIC, self._take_status, 1, wakes=False)
 
     def frame(
@@ -54,13 +55,18 @@ class Announcing:
 
     def watch(self) -> None:
         """For every turn of the node's loop. The stamp is the last frame's, plus the wait."""
-        waited_s = time.monotonic() - self._heard_s
-        if waited_s <= NO_FRAMES_S:
+        if self._replay_waits:
             return
+        now_s = time.monotonic()
         if self._last_ns is None:
-            stamp_ns = self._node.get_clock().now().nanoseconds
-        else:
-            stamp_ns = self._last_ns + round(waited_s * 1e9)
+            if Condition.STARTING in self._status and now_s - self._created_s < _LONGEST_START_S:
+                self._heard_s = now_s
+            if now_s - self._heard_s > _AFTER_START_S:
+                self._tell_blind(self._node.get_clock().now().nanoseconds)
+        elif (waited_s := now_s - self._heard_s) > NO_FRAMES_S:
+            self._tell_blind(self._last_ns + round(waited_s * 1e9))
+
+    def _tell_blind(self, stamp_ns: int) -> None:
         findings = self._status
         if worst_level(findings) < Level.BLIND:
             findings = {Condition.STALE: "no hazards come"}

@@ -18,6 +18,9 @@ class NodeParameters(Parameters):
         "", "One calibration file, or `left,right`, in place of CameraInfo."
     )
     camera: str = parameter("", "realsense, oak, zed, orbbec or a namespace: whose topics to find.")
+    replay_waits: bool = parameter(
+        False, "Frames come from a replay that waits for each, so a wait is no blind spell."
+    )
 
     @property
     def calibration_files(self) -> list[Path]:
