@@ -24,6 +24,7 @@ class Corridor:
     across_m: Array  # (lanes,), left positive
     axes: Array  # (2, 2): its columns are along and across, in odom
     origin_m: Array
+    ground_m: float  # under the wearer, in odom
 
     @staticmethod
     def of(local_map: LocalMap, angle_rad: float, length_m: float, width_m: float) -> "Corridor":
@@ -36,7 +37,9 @@ class Corridor:
         places_m = (
             stance.position_m + along_m[..., None] * axes[:, 0] + across_m[:, None] * axes[:, 1]
         )
-        return Corridor(local_map.at(places_m), along_m, across_m, axes, stance.position_m)
+        return Corridor(
+            local_map.at(places_m), along_m, across_m, axes, stance.position_m, stance.ground_m
+        )
 
     @cached_property
     def places_m(self) -> Array:

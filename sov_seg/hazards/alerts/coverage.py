@@ -9,7 +9,7 @@ from sov_seg.core.arrays import Array
 from sov_seg.core.conditions import Condition, Findings
 from sov_seg.hazards.alerts.corridor import Corridor
 from sov_seg.hazards.frame.range_image import RangeImage
-from sov_seg.hazards.mapping.cells import CLEAR, EDGE, THING, VEILED
+from sov_seg.hazards.mapping.cells import CLEAR, EDGE, MAYBE_EDGE, MAYBE_THING, THING, VEILED
 from sov_seg.hazards.mapping.sweep import AIR_RANGE_M
 from sov_seg.hazards.walking import Course, Stance
 
@@ -51,9 +51,16 @@ class Coverage:
     ) -> Findings:
         rows = corridor.along_m[:, 0] <= min(CHECKED_M, first_hazard_m - _FOOT_M)
         spots = corridor.spots[rows][:, np.abs(corridor.across_m) <= width_m / 2 - _MARGIN_M]
+        if not spots.size:
+            return {}
         state = spots["state"]
         ground_seen = (state == CLEAR) | (state == VEILED) | (state == EDGE) | (state == THING)
         unseen = ~ground_seen | (~spots["air_seen"] & (state != THING))
+        # An edge or a bar that is not yet believed is thinner than a gap, and counts all the same.
+        unseen |= (
+            cv2.dilate(((state == MAYBE_EDGE) | (state == MAYBE_THING)).view(np.uint8), _GAP[:, :1])
+            > 0
+        )
         if math.isinf(unseen_m := _first_gap_m(unseen, corridor)):
             return {}
         from_start_m = np.linalg.norm(spots["place_m"] - self._start_m, axis=-1)

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from sov_seg.core.arrays import Array
-from sov_seg.core.geometry import unit
 from sov_seg.hazards.alerts.corridor import SPACING_M, Corridor, groups, grown
 from sov_seg.hazards.alerts.sighting import Sighting
 from sov_seg.hazards.frame.relief import CELL_M
 from sov_seg.hazards.frame.terrain import MAX_RISER_M
-from sov_seg.hazards.mapping.cells import EDGE, MIN_STEP_M, THING
+from sov_seg.hazards.mapping.cells import EDGE, MAYBE_EDGE, MIN_STEP_M, THING
 from sov_seg.hazards.mapping.local_map import LocalMap
 from sov_seg.hazards.results import Kind
 
@@ -21,6 +20,9 @@ _BEHIND, _BEFORE, _FIRST, _LATER = (-1, -0.55), (-0.3, -0.1), (0.1, 0.26), (0.6,
 # An edge is two cells thick, and anything shorter than a foot is noise.
 _MIN_SPOTS, _MIN_LENGTH_M = 8, 0.25
 _THICKNESS_M = 0.25
+# Cells that may be an edge count as one if it is sure this near to them.
+_CONFIRMING_M = 0.35
+_STRAYING_M = 0.25
 # The foot of a wall is rounded by the matcher, and is no step.
 _FOOT_M = 0.2
 # More than a ramp rises from the first tread to the later ones, and less than a riser.
@@ -29,36 +31,37 @@ _MAX_FIRST_TREAD_M = 0.55
 
 
 def edges(corridor: Corridor, half_width_m: Array, local_map: LocalMap) -> Iterator[Sighting]:
-    """The nearest rise and the nearest fall."""
+    """Each edge that reaches into the corridor, where the wearer first meets it."""
     spots = corridor.spots
-    on_edge = spots["state"] == EDGE
-    if on_edge.sum() < _MIN_SPOTS:
+    sure = spots["state"] == EDGE
+    if sure.sum() < _MIN_SPOTS:
         return
+    on_edge = sure | (spots["state"] == MAYBE_EDGE)
     on_edge &= ~grown((spots["state"] == THING) & (spots["low_m"] < MAX_RISER_M), _FOOT_M)
-    places_m, steps_m = corridor.places_m, spots["step_m"] @ corridor.axes
-    along_m, across_m = places_m.transpose(2, 0, 1)
-    # As met by someone who walks along the middle and strays sideways.
-    rise_m = steps_m[..., 0] * (0.5 + np.abs(across_m)) + steps_m[..., 1] * across_m
-    inside = (np.abs(across_m) <= half_width_m - CELL_M / 2) & (along_m > -CELL_M / 2)
-    for sign in (1, -1):
-        own = on_edge & (sign * rise_m > 0)
-        if not (own & inside).any():
+    along_m, across_m = corridor.places_m.transpose(2, 0, 1)
+    inside = on_edge & (np.abs(across_m) <= half_width_m - CELL_M / 2) & (along_m > -CELL_M / 2)
+    parts = groups(on_edge, 0)
+    for part in dict.fromkeys(parts[inside].tolist()):
+        whole = parts == part
+        believed_m = corridor.places_m[whole & sure & grown(whole & inside, _CONFIRMING_M)]
+        if len(believed_m) < _MIN_SPOTS or np.ptp(believed_m, axis=0).max() < _MIN_LENGTH_M:
             continue
-        parts = groups(own, 0)
-        for part in dict.fromkeys(parts[own & inside].tolist()):
-            whole = parts == part
-            if whole.sum() < _MIN_SPOTS or np.ptp(places_m[whole], axis=0).max() < _MIN_LENGTH_M:
-                continue
-            near = whole & inside
-            near &= along_m < along_m[near].min() + _THICKNESS_M
-            onward = sign * unit(spots["step_m"][near].sum(axis=0))
-            middle_m = spots["place_m"][near].mean(axis=0)
-            if named := name_edge(_profile(local_map, middle_m, onward), sign):
-                nearest_m = _nearest_on_edge(spots["place_m"][near], middle_m, onward, corridor)
-                place_m = local_map.moment.stance.to_wearer(nearest_m)
-                kind, height_m = named
-                yield Sighting(kind, place_m, height_m, np.ptp(across_m[whole]) + SPACING_M)
-                break
+        near = whole & inside
+        near &= along_m < along_m[near].min() + _THICKNESS_M
+        step_m, middle_m = spots["step_m"][near].mean(axis=0), spots["place_m"][near].mean(axis=0)
+        # As it is met by someone who walks along the middle, and strays towards it.
+        aside_m = across_m[near].mean()
+        sign = (
+            1
+            if step_m @ corridor.axes @ (_STRAYING_M, aside_m * abs(aside_m) / _STRAYING_M) > 0
+            else -1
+        )
+        onward = sign * step_m / max(np.hypot(*step_m), 1e-6)
+        if named := name_edge(_profile(local_map, middle_m, onward), sign):
+            kind, height_m = named
+            nearest_m = _nearest_on_edge(spots["place_m"][near], middle_m, onward, corridor)
+            place_m = local_map.moment.stance.to_wearer(nearest_m)
+            yield Sighting(kind, place_m, height_m, np.ptp(across_m[whole]) + SPACING_M)
 
 
 def _nearest_on_edge(places_m: Array, middle_m: Array, onward: Array, corridor: Corridor) -> Array:
@@ -91,7 +94,7 @@ def name_edge(profile_m: Array, sign: int) -> tuple[Kind, float] | None:
         return None
     first_m = MIN_STEP_M if np.isnan(first_m) else first_m
     goes_on = quantile(later_m, 0.7) > first_m + _FURTHER_STEP_M or behind_m > _FURTHER_STEP_M
-    comes_back = quantile(later_m, 0.5) < first_m / 3
+    comes_back = quantile(later_m, 0.5) < min(first_m / 3, first_m - _FURTHER_STEP_M)
     if goes_on and first_m < _MAX_FIRST_TREAD_M and not comes_back:
         return (Kind.stairs_up if sign > 0 else Kind.stairs_down), sign * first_m
     if first_m > MAX_RISER_M or comes_back:

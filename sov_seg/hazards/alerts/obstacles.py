@@ -7,6 +7,7 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.hazards.alerts.corridor import SPACING_M, Corridor, groups
+from sov_seg.hazards.alerts.flights import riser_of_flight
 from sov_seg.hazards.alerts.sighting import Sighting
 from sov_seg.hazards.mapping.cells import THING
 from sov_seg.hazards.results import Kind
@@ -14,7 +15,8 @@ from sov_seg.hazards.walking import Stance
 
 OVERHEAD_M = 1.0
 _SAME_THING_M = 0.3
-_NOISE_M = 0.04
+_SPREAD_SIGMAS, _MAX_SPREAD_M = 3.0, 0.7
+_AS_NEAR_M, _ASIDE_COST = 0.03, 0.05
 _FACE_DEPTH_M = 0.35
 # A wearer steers through a gap, and a matcher fattens each side of it by a few centimetres.
 _FATTENING_M, _FATTENING_RAD = 0.04, 0.025
@@ -39,21 +41,36 @@ def obstacles(
     distances_m = np.hypot(along_m, across_m)
     for part in np.unique(parts[in_the_way]):
         own = parts == part
-        # Of what is equally near within the noise, what is most in the way gives a steady bearing.
-        front = own & (distances_m < distances_m[own].min() + _NOISE_M)
-        nearest = np.unravel_index(np.where(front, np.abs(across_m), np.inf).argmin(), own.shape)
+        nearest = _nearest(own, distances_m, across_m, spots)
         near = along_m < along_m[nearest] + _FACE_DEPTH_M
-        face = spots[own & near]
-        # The lowest of many noisy values is too low.
-        low_m = float(np.sort(face["low_m"])[len(face) // 5])
-        overhead = low_m > OVERHEAD_M
-        yield Sighting(
-            Kind.overhead if overhead else Kind.obstacle,
-            stance.to_wearer(spots["place_m"][nearest]),
-            low_m if overhead else float(face["high_m"].max()),
-            float(np.ptp(across_m[(whole == whole[nearest]) & near])) + SPACING_M / 2,
-            int(spots["id"][nearest]),
-        )
+        kind, height_m = _named(spots[own & near])
+        if kind == Kind.obstacle and (riser_m := riser_of_flight(corridor, nearest)):
+            kind, height_m = Kind.stairs_up, riser_m
+        width_m = float(np.ptp(across_m[(whole == whole[nearest]) & near])) + SPACING_M / 2
+        place_m = stance.to_wearer(spots["place_m"][nearest])
+        yield Sighting(kind, place_m, height_m, width_m, int(spots["id"][nearest]))
+
+
+def _nearest(own: Array, distances_m: Array, across_m: Array, spots: Array) -> tuple[int, int]:
+    """The spot that stands for a thing's near side. The very nearest is too near by its noise."""
+    first = np.where(own, distances_m, np.inf).argmin()
+    depth_m = min(_SPREAD_SIGMAS * spots["error_m"].flat[first], _MAX_SPREAD_M)
+    front = own & (distances_m <= distances_m.flat[first] + depth_m)
+    sizes_m = (spots["high_m"] - spots["low_m"])[front] + SPACING_M
+    off_m = np.abs(distances_m - np.average(distances_m[front], weights=sizes_m))
+    # Of those that are about as near, the one most in the way gives a steady bearing.
+    costs_m = np.where(own, np.maximum(off_m, _AS_NEAR_M) + _ASIDE_COST * np.abs(across_m), np.inf)
+    return divmod(int(costs_m.argmin()), own.shape[1])
+
+
+def _named(face: Array) -> tuple[Kind, float]:
+    # The lowest of many noisy values is too low.
+    low_m = float(np.sort(face["low_m"])[len(face) // 5])
+    return (
+        (Kind.overhead, low_m)
+        if low_m > OVERHEAD_M
+        else (Kind.obstacle, float(face["high_m"].max()))
+    )
 
 
 def _leaves_a_gap(things: Array, across_m: Array, along_m: Array, width_m: float) -> Array:

@@ -9,7 +9,7 @@ from sov_seg.hazards.alerts.obstacles import obstacles
 from sov_seg.hazards.alerts.sighting import Sighting
 from sov_seg.hazards.mapping.local_map import LocalMap
 from sov_seg.hazards.parameters import HazardParameters
-from sov_seg.hazards.results import DOWNWARD, THINGS, Kind, family_of
+from sov_seg.hazards.results import Kind, family_of
 
 # The course is unsure by a degree or two, so what only grazes the far end of the corridor waits.
 _SURE_M, _TAPER, _LEAST_SHARE = 2.5, 0.06, 0.6
@@ -19,7 +19,7 @@ _MAX_BLUR_M = 0.3
 # How far behind a hazard its own far side lies: a hole's other wall, or the back of a low box.
 _FAR_SIDE_M, _SAME_PLACE_M = 1.5, 0.35
 # A flight is no steeper than this, so what is lower there is the flight itself.
-_STAIRS_SLOPE = 1.0
+_STAIRS_SLOPE, _FIRST_STEPS_M = 1.0, 0.6
 
 
 def in_corridor(
@@ -50,29 +50,21 @@ def without_parts(sightings: list[Sighting]) -> list[Sighting]:
 
 def _is_part_of(own: Sighting, nearer: Sighting) -> bool:
     behind_m = own.distance_m - nearer.distance_m
-    apart_m = float(np.hypot(*(own.place_m - nearer.place_m)))
+    same_place = np.hypot(*(own.place_m - nearer.place_m)) < _SAME_PLACE_M
     if own.velocity_m_s.any() or nearer.velocity_m_s.any():
         return own.track_id == nearer.track_id
+    if own.kind == Kind.overhead:
+        return nearer.kind == Kind.overhead and (same_place or own.track_id == nearer.track_id)
+    if nearer.kind == Kind.stairs_up:
+        return own.kind != Kind.obstacle or own.height_m < _STAIRS_SLOPE * behind_m + _FIRST_STEPS_M
     if own.track_id:
-        low = own.kind == Kind.obstacle and own.height_m < _STAIRS_SLOPE * behind_m + 0.5
-        of_flight = nearer.kind == Kind.stairs_up and low
-        same = own.track_id == nearer.track_id or (
-            nearer.kind in THINGS and apart_m < _SAME_PLACE_M
-        )
-        return of_flight or (same and own.kind == nearer.kind)
-    if nearer.kind in (Kind.stairs_up, Kind.stairs_down) or family_of(own.kind) == family_of(
-        nearer.kind
-    ):
+        return nearer.kind == Kind.obstacle and bool(same_place or own.track_id == nearer.track_id)
+    if nearer.kind == Kind.stairs_down or family_of(own.kind) == family_of(nearer.kind):
         return True
-    if nearer.kind == Kind.drop:
-        return behind_m < _FAR_SIDE_M
-    # A real edge goes on beside a low thing.
-    return (
-        nearer.kind == Kind.obstacle
-        and behind_m < _FAR_SIDE_M
-        and (own.kind not in DOWNWARD or own.width_m < nearer.width_m + 2 * _SAME_PLACE_M)
-        and (own.kind in DOWNWARD or apart_m < _SAME_PLACE_M)
-    )
+    if nearer.kind == Kind.obstacle:
+        # The back of a low thing is no wider than it. A real edge goes on beside it.
+        return behind_m < _FAR_SIDE_M and own.width_m < nearer.width_m + 2 * _SAME_PLACE_M
+    return nearer.kind == Kind.drop and behind_m < _FAR_SIDE_M
 
 
 def _half_width_m(

@@ -9,10 +9,12 @@ import numpy as np
 
 from sov_seg.core.table import Table
 from sov_seg.hazards.alerts.sighting import Sighting, time_to_contact_s
-from sov_seg.hazards.results import DOWNWARD, HAZARD_COLUMNS, Kind, family_of
+from sov_seg.hazards.results import DOWNWARD, HAZARD_COLUMNS, UPWARD, Kind, family_of
 from sov_seg.hazards.walking import Course, PlanarMotion, bearing_rad, wrapped
 
 _SAME_PLACE_M = 0.6
+# What a step or a flight is also taken for.
+_RISING = {Kind.obstacle, *UPWARD}
 # A hazard outlasts a few frames that miss it, and keeps its id for longer.
 _HOLD_S, _KEEP_ID_S = 0.3, 1.5
 _NAMING_FRAMES = 5
@@ -111,8 +113,9 @@ class Alerts:
 
 def _apart_m(a: Sighting, b: Sighting) -> float:
     """0 for parts of one thing, and infinite for hazards that cannot be the same."""
+    apart_m = math.hypot(*(a.place_m - b.place_m))
     if family_of(a.kind) != family_of(b.kind):
-        return np.inf
+        return apart_m + _SAME_PLACE_M / 2 if {a.kind, b.kind} <= _RISING else np.inf
     if a.track_id and a.track_id == b.track_id:
         return 0.0
-    return math.hypot(*(a.place_m - b.place_m))
+    return apart_m

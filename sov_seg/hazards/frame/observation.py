@@ -6,7 +6,7 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.hazards.frame.range_image import RangeImage
-from sov_seg.hazards.frame.relief import Relief, read_relief
+from sov_seg.hazards.frame.relief import Relief, make_room, read_relief
 from sov_seg.hazards.frame.sight import plain_walls, reach_of_rays
 from sov_seg.hazards.frame.slices import slice_things
 from sov_seg.hazards.frame.steps import Steps, measure_steps
@@ -37,5 +37,6 @@ def observe(
     if bars is not None and len(inferred := np.append(bars, plain_walls(image, terrain))):
         slices = np.append(slices, inferred)
         slices = slices[np.argsort(slices["column"], kind="stable")]
+    make_room(relief, image, slices, stance)
     reach_m = reach_of_rays(image, terrain.kinds)
     return Observation(image, relief, measure_steps(relief), slices, reach_m)

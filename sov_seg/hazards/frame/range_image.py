@@ -15,6 +15,7 @@ ELEVATION_STEP_RAD = float(np.radians(0.3))
 OUT_OF_VIEW = -1
 _LIMIT_RAD = np.radians(80)
 _INFINITY_PX = 0.2
+_WINDOW_PX = 9
 # A row is this wide, so even a level ray is unsure of its height.
 _MIN_RISE = 0.02
 
@@ -28,6 +29,7 @@ class RangeImage(NamedTuple):
     bearings_rad: Array
     elevations_rad: Array
     camera_height_m: float
+    samples_per_error: float  # so many share one window of a matcher, and so one error
     pixel: Array  # int32 index into the image, or OUT_OF_VIEW
     range_m: Array
     height_m: Array
@@ -43,10 +45,13 @@ def range_image(view: View, motion: Motion) -> RangeImage:
     elevations = _spanning(np.arctan2(z, np.hypot(x, y)), ELEVATION_STEP_RAD)
     lens = (*camera.intrinsics, camera.focal_baseline)
     height_m = float(motion.height_m)
+    sharing = max(
+        _WINDOW_PX**2 / (camera.fx * BEARING_STEP_RAD * camera.fy * ELEVATION_STEP_RAD), 1.0
+    )
     samples = _resample(
         view.disparity, view.error_px, lens, rotation, height_m, bearings, elevations
     )
-    return RangeImage(bearings, elevations, height_m, *samples)
+    return RangeImage(bearings, elevations, height_m, sharing, *samples)
 
 
 def _spanning(angles_rad: Array, step_rad: float) -> Array:

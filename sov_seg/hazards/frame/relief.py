@@ -13,8 +13,6 @@ from sov_seg.hazards.frame.terrain import TERRAIN, THING, UNUSED, Terrain
 from sov_seg.hazards.walking import Stance
 
 CELL_M = 0.1
-# About so many samples share one window of a matcher, and so one error.
-SAMPLES_PER_ERROR = 10.0
 # Free cells around the relief, so that windows need no test of their bounds.
 MARGIN_CELLS = 7
 # No foot fits into a gap as short as this, so the ground on both sides speaks for it.
@@ -26,7 +24,12 @@ _HIDDEN_WEIGHT = 0.3
 # What is narrower than a landing, and as high as a shoe, is a thing and no step.
 _LANDING = np.ones((7, 7), np.uint8)
 _LOW_THING_M = 0.06
+# An opening lies below noisy ground, so this is fewer than it seems.
+_LOW_THING_SIGMAS = 2.5
 _NO_GROUND_M = 1e3
+_TWO_CELLS = np.ones((2, 2), np.uint8)
+# A matcher misplaces the outline of a thing by up to this angle.
+_FRINGE_RAD = 0.017
 
 
 class Relief(NamedTuple):
@@ -35,7 +38,7 @@ class Relief(NamedTuple):
     first_x: int
     first_y: int
     height_m: Array  # float32
-    weight: Array  # the sum of 1 / variance over its samples; 0 where there is no height
+    weight: Array  # 1 / the height's variance; 0 where there is no height
     seen: Array  # bool. The rest lies behind an edge, and has the height that is seen beyond it
 
 
@@ -46,11 +49,39 @@ def read_relief(image: RangeImage, terrain: Terrain, stance: Stance) -> Relief:
     total, weight = (
         cv2.blur(own, (3, 3)) for own in (relief.height_m * relief.weight, relief.weight)
     )
+    _fill_single_cells(relief, total, weight)
     known = relief.weight > 0
     smooth_m = np.divide(total, weight, out=np.full_like(total, _NO_GROUND_M), where=known)
     bare_m = cv2.morphologyEx(smooth_m, cv2.MORPH_OPEN, _LANDING)
     _lift_things(image, terrain, stance, relief, bare_m)
     return relief
+
+
+def _fill_single_cells(relief: Relief, total_around: Array, weight_around: Array) -> None:
+    """Far away, rays pass on both sides of a cell."""
+    grown = cv2.dilate(relief.seen.view(np.uint8), _TWO_CELLS, anchor=(0, 0))
+    missed = np.flatnonzero(
+        cv2.erode(grown, _TWO_CELLS, anchor=(1, 1)).view(bool) & (relief.weight == 0)
+    )
+    relief.height_m.flat[missed] = total_around.flat[missed] / weight_around.flat[missed]
+    relief.weight.flat[missed], relief.seen.flat[missed] = weight_around.flat[missed], True
+
+
+@kernel
+def make_room(relief: Relief, image: RangeImage, slices: Array, stance: Stance) -> None:
+    """Takes out the cells in which each slice may stand, for all that its depth says."""
+    first_x, first_y, _, weights, seen = relief
+    for own in slices:
+        if own["first_row"] == own["last_row"]:
+            continue
+        bearing, away_m = image.bearings_rad[own["column"]] + stance.heading_rad, own["range_m"]
+        ray, doubt_m = (math.cos(bearing), math.sin(bearing)), 2 * own["range_error_m"]
+        around = min(round(_FRINGE_RAD * away_m / CELL_M), 3)
+        for at_m in np.arange(away_m - min(doubt_m, 3 * CELL_M), away_m + CELL_M / 2, CELL_M / 2):
+            at = _element(first_x, first_y, stance, ray, at_m)
+            i, j = np.intp(at[0]), np.intp(at[1])
+            weights[i - around : i + around + 1, j - around : j + around + 1] = 0
+            seen[i - around : i + around + 1, j - around : j + around + 1] = False
 
 
 @inline
@@ -62,7 +93,7 @@ def cell_of(place_m: float) -> int:
 def _from_above(image: RangeImage, kinds: Array, stance: Stance) -> Relief:
     relief = _empty_relief(image, kinds, stance)
     ranges, heights, errors = image.range_m, image.height_m, image.height_error_m
-    camera_m = image.camera_height_m
+    camera_m, share = image.camera_height_m, 1 / image.samples_per_error
     for column, bearing in enumerate(image.bearings_rad):
         ray = math.cos(bearing + stance.heading_rad), math.sin(bearing + stance.heading_rad)
         last = -_EDGE_GAP_ROWS - 1
@@ -74,13 +105,17 @@ def _from_above(image: RangeImage, kinds: Array, stance: Stance) -> Relief:
             if row - last <= _EDGE_GAP_ROWS:
                 before_m, before_z = ranges[column, last], heights[column, last]
                 row_m = ELEVATION_STEP_RAD * (away_m**2 / max(camera_m - z, 0.1) + camera_m - z)
-                if away_m - before_m <= max(_HARMLESS_GAP_M, 2 * row_m):
+                if away_m - before_m <= max(
+                    _HARMLESS_GAP_M, 2 * row_m + image.range_error_m[column, row]
+                ):
                     from_m = min(before_m, away_m)
                 elif before_z - z > 3 * error_m:
                     hidden_from_m = before_m
-            _paint(relief, stance, ray, from_m, away_m, z, error_m, True)
+            _paint(relief, stance, ray, from_m, away_m, z, error_m, share, True)
             if hidden_from_m < away_m:
-                _paint(relief, stance, ray, hidden_from_m, away_m - CELL_M, z, error_m, False)
+                _paint(
+                    relief, stance, ray, hidden_from_m, away_m - CELL_M, z, error_m, share, False
+                )
             last = row
     return relief
 
@@ -122,12 +157,13 @@ def _paint(
     to_m: float,
     z: float,
     error_m: float,
+    share: float,
     seen: bool,
 ) -> None:
     """Spreads one sample over a stretch of its ray. Of two surfaces in a cell, the upper counts."""
     first_x, first_y, heights, weights, seens = relief
     count = int((to_m - from_m) / (0.7 * CELL_M)) + 1
-    weight = (1 / count if seen else _HIDDEN_WEIGHT) / error_m**2
+    weight = share * (1 / count if seen else _HIDDEN_WEIGHT) / error_m**2
     for k in range(count):
         at = _element(first_x, first_y, stance, ray, to_m - k * (to_m - from_m) / count)
         above_m = z - heights[at]
@@ -150,8 +186,8 @@ def _lift_things(
     raised = np.zeros(heights.shape, np.bool_)
     for at in np.ndindex(heights.shape):
         if seen[at] and heights[at] > _LOW_THING_M:
-            noise_m = math.sqrt(SAMPLES_PER_ERROR / weights[at])
-            raised[at] = heights[at] - bare_m[at] > _LOW_THING_M + 1.5 * noise_m
+            noise_m = math.sqrt(1 / weights[at])
+            raised[at] = heights[at] - bare_m[at] > _LOW_THING_M + _LOW_THING_SIGMAS * noise_m
     for column, bearing in enumerate(image.bearings_rad):
         ray = math.cos(bearing + stance.heading_rad), math.sin(bearing + stance.heading_rad)
         for row in range(kinds.shape[1]):

@@ -6,7 +6,7 @@ from sov_seg.compute.kernels import kernel
 from sov_seg.core.arrays import Array
 from sov_seg.hazards.frame.range_image import BEARING_STEP_RAD, OUT_OF_VIEW, RangeImage
 from sov_seg.hazards.frame.slices import SLICE
-from sov_seg.hazards.frame.terrain import MIRAGE, TERRAIN, THING, Terrain
+from sov_seg.hazards.frame.terrain import MAX_RISER_M, MIRAGE, TERRAIN, THING, Terrain
 
 # In place of a range, for a ray that is not in view.
 NOT_LOOKED = 0.0
@@ -67,7 +67,7 @@ def plain_walls(image: RangeImage, terrain: Terrain) -> Array:
         foot = top = ground_rows = 0
         for row in range(eye_level):
             top = row if image.pixel[column, row] != OUT_OF_VIEW else top
-            if kinds[row] == TERRAIN and (ground_rows == 0 or row - foot <= _HARMLESS_ROWS + 1):
+            if kinds[row] == TERRAIN and abs(image.height_m[column, row]) < MAX_RISER_M:
                 foot, ground_rows = row, ground_rows + 1
         top_m = image.camera_height_m + ranges[foot] * np.tan(image.elevations_rad[top])
         skipped += 1

@@ -12,7 +12,7 @@ import numpy as np
 
 from sov_seg.compute.kernels import inline, kernel
 from sov_seg.core.arrays import Array
-from sov_seg.hazards.frame.relief import CELL_M, SAMPLES_PER_ERROR, Relief
+from sov_seg.hazards.frame.relief import CELL_M, Relief
 
 # Heights are means of 3×3 cells: those beside a cell give its step, and the next ones the slope.
 _BESIDE, _BEYOND = 2, 5
@@ -25,8 +25,9 @@ _SHARP_SHARE = 0.25
 _AROUND, _ROUGHEST_M = (11, 11), 0.08
 # The smaller of two measured variances is below the true one.
 _ROUGH_FACTOR = 2.0
+_CRUMB = 0.5
 _MEDIAN_SIGMAS = 0.6745
-_MIN_CELLS_TO_JUDGE_NOISE = 100
+_MIN_CELLS_TO_JUDGE_NOISE, _LEAST_ERROR_SHARE = 100, 0.7
 
 
 class Steps(NamedTuple):
@@ -54,8 +55,8 @@ def _measure(
     """With xx, xy and yy of each cell's rises, and 1 where it has both."""
     rows, columns = height_m.shape
     # A running sum leaves crumbs where there is nothing.
-    mean_m = np.where(weight > 1, total / weight, np.float32(np.nan))
-    variance_m2 = np.where(weight > 1, np.float32(SAMPLES_PER_ERROR) / weight, np.float32(np.inf))
+    mean_m = np.where(weight > _CRUMB, total / weight, np.float32(np.nan))
+    variance_m2 = np.where(weight > _CRUMB, np.float32(1) / weight, np.float32(np.inf))
     step_m = np.zeros((rows, columns, 2), np.float32)
     step_variance_m2 = np.full((rows, columns, 2), np.inf, np.float32)
     products_m2, rises_m = np.zeros((rows, columns, 4), np.float32), np.empty(2)
@@ -87,8 +88,8 @@ def _measure(
     # Most ground is smooth. Where it seems not to be, the depth is worse than it says.
     if count >= _MIN_CELLS_TO_JUDGE_NOISE:
         typical = np.median(sigmas[: count : count // 1000 + 1]) / _MEDIAN_SIGMAS
-        variance_m2 *= np.float32(max(typical, 1) ** 2)
-        step_variance_m2 *= np.float32(max(typical, 1) ** 2)
+        variance_m2 *= np.float32(max(typical, _LEAST_ERROR_SHARE) ** 2)
+        step_variance_m2 *= np.float32(max(typical, _LEAST_ERROR_SHARE) ** 2)
     return Steps(variance_m2, step_m, step_variance_m2), products_m2
 
 

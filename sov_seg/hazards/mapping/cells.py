@@ -32,6 +32,7 @@ CELL = np.dtype(
         ("thing", "f4"),  # evidence: it is believed from 1 on
         ("thing_x_m", "f8"),  # where in the cell it stands
         ("thing_y_m", "f8"),
+        ("thing_error_m", "f4"),  # of its range
         ("thing_low_m", "f4"),
         ("thing_high_m", "f4"),
         ("thing_id", "i4"),
@@ -44,11 +45,11 @@ CELL = np.dtype(
     align=True,
 )
 # What a cell amounts to. A VEILED one has clear ground, under air that showed nothing.
-UNKNOWN, CLEAR, VEILED, EDGE, THING = range(5)
+UNKNOWN, CLEAR, VEILED, EDGE, THING, MAYBE_EDGE, MAYBE_THING = range(7)
 
 # Two thirds of a 6 cm kerb, the lowest that is looked for.
 MIN_STEP_M = 0.04
-_STEP_SIGMAS = 3.5
+_SUSPECT_SIGMAS, _SURE_SIGMAS = 2.0, 3.5
 # Once odometry may be this far off, a cell is no longer where it was seen to be clear.
 _MAX_CLEAR_BLUR_M = 0.25
 # Glare passes over the ground sooner than this. What stays blank may be hidden by something plain.
@@ -105,15 +106,15 @@ def from_wearer_m(stance: Stance, x: int, y: int) -> tuple[float, float]:
 
 @inline
 def state_of(cell: Any, moment: Moment) -> int:
-    """What is neither believed nor ruled out is UNKNOWN."""
     stance, memory_s, head_band = moment
     if cell["thing"] > 0 and stance.clock_s - cell["thing_seen_s"] <= memory_s:
-        return THING if cell["thing"] >= 1 else UNKNOWN
+        return THING if cell["thing"] >= 1 else MAYBE_THING
     step_m, variance_m2 = cell["step_m"], cell["step_variance_m2"]
     if step_m[0] ** 2 + step_m[1] ** 2 > MIN_STEP_M**2:
-        sure = step_m[0] ** 2 / variance_m2[0] + step_m[1] ** 2 / variance_m2[1] > _STEP_SIGMAS**2
+        sigmas = math.sqrt(step_m[0] ** 2 / variance_m2[0] + step_m[1] ** 2 / variance_m2[1])
         recent = stance.clock_s - cell["step_seen_s"] <= _EDGE_MEMORY_FACTOR * memory_s
-        return EDGE if sure and recent else UNKNOWN
+        if sigmas > _SUSPECT_SIGMAS:
+            return EDGE if sigmas > _SURE_SIGMAS and recent else MAYBE_EDGE
     if not has_ground(cell, moment):
         return UNKNOWN
     for band in range(FIRST_BAND, head_band):

@@ -35,11 +35,11 @@ SPOT = np.dtype(
         ("ground_is_seen", "?"),  # and not only what is seen beyond an edge
         ("step_m", "f4", 2),
         ("place_m", "f8", 2),  # of the thing, or else the middle of the cell
+        ("error_m", "f4"),
         ("low_m", "f4"),
         ("high_m", "f4"),
         ("id", "i4"),
         ("blur_m", "f4"),  # how far odometry may have drifted since the hazard was seen
-        ("age_s", "f4"),  # since the thing was first seen
     ],
     align=True,
 )
@@ -123,6 +123,6 @@ def _spots(cells: Array, places_m: Array, moment: Moment) -> Array:
             spot["place_m"][0], spot["place_m"][1] = cell["thing_x_m"], cell["thing_y_m"]
             spot["low_m"], spot["high_m"] = cell["thing_low_m"], cell["thing_high_m"]
             spot["id"], doubt_m2 = cell["thing_id"], cell["thing_doubt_m2"]
-            spot["age_s"] = moment.stance.clock_s - cell["thing_first_s"]
+            spot["error_m"] = cell["thing_error_m"]
         spot["blur_m"] = math.sqrt(max(moment.stance.doubt_m2 - doubt_m2, 0))
     return spots

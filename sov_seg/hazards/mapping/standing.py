@@ -22,9 +22,9 @@ _PATIENCE_S = 0.3
 _REFUTING_S = 0.15
 _SAME_HEIGHT_M = 0.1
 _PLACE_GAIN = 0.5
-# A ray passes a thing if it ends this much, and two errors, beyond it.
+# A ray passes a thing if it ends this much, and its error, beyond it.
 _BEYOND_M = 0.06
-_PASSING_SHARE = 0.8
+_PASSING_SHARE = 0.75
 # The matcher fattens things, so their ends refute nothing.
 _END_SHARE = 0.15
 _ENOUGH_SHARE, _ENOUGH_M = 0.6, 0.4
@@ -55,12 +55,12 @@ def take_things(
                 cell["thing_x_m"], cell["thing_y_m"] = x_m, y_m
             tall = high_m - low_m > _TALL_M
             evidence = _TALL_EVIDENCE if tall else min(elapsed_s / _SMALL_S, _SMALL_EVIDENCE)
-            if not tall and cell["thing"] < 1:
+            if not (tall or cell["thing"] >= 1):
                 cell["thing"] = max(
-                    cell["thing"], _evidence_beside(cells, cell, high_m, stance.clock_s)
+                    cell["thing"], _evidence_beside(cells, cell, low_m, high_m, stance.clock_s)
                 )
             cell["thing"] = min(cell["thing"] + (evidence if elapsed_s else 1), _MAX_EVIDENCE)
-            cell["thing_id"] = ids[k]
+            cell["thing_id"], cell["thing_error_m"] = ids[k], own["range_error_m"]
         cell["thing_x_m"] += _PLACE_GAIN * (x_m - cell["thing_x_m"])
         cell["thing_y_m"] += _PLACE_GAIN * (y_m - cell["thing_y_m"])
         cell["thing_low_m"], cell["thing_high_m"] = low_m, high_m
@@ -68,31 +68,34 @@ def take_things(
 
 
 @inline
-def _evidence_beside(cells: Array, own: Any, high_m: float, clock_s: float) -> float:
+def _evidence_beside(cells: Array, own: Any, low_m: float, high_m: float, clock_s: float) -> float:
     """Noise moves a small thing from cell to cell, and its evidence goes with it."""
     most = 0.0
     for x in range(own["x"] - 1, own["x"] + 2):
         for y in range(own["y"] - 1, own["y"] + 2):
             cell = holder_of(cells, x, y)
             fresh = holds(cell, x, y) and 0 < clock_s - cell["thing_seen_s"] <= _PATIENCE_S
-            if fresh and abs(cell["thing_high_m"] - high_m) < _SAME_HEIGHT_M:
+            alike = max(abs(cell["thing_low_m"] - low_m), abs(cell["thing_high_m"] - high_m))
+            if fresh and alike < _SAME_HEIGHT_M:
                 most = max(most, min(cell["thing"], 1))
     return most
 
 
 @inline
 def question_thing(
-    cell: Any, image: RangeImage, stance: Stance, ground_m: float, elapsed_s: float
+    cell: Any, image: RangeImage, reach_m: Array, stance: Stance, ground_m: float, elapsed_s: float
 ) -> None:
     """For a thing that this frame did not find. `ground_m` is its ground's height above the plane."""
     if cell["thing"] < 1 and stance.clock_s - cell["thing_seen_s"] > _PATIENCE_S:
         cell["thing"] = 0
-    elif _is_seen_through(cell, image, stance, ground_m):
+    elif _is_seen_through(cell, image, reach_m, stance, ground_m):
         cell["thing"] = max(cell["thing"] - min(elapsed_s / _REFUTING_S, _TALL_EVIDENCE), 0)
 
 
 @inline
-def _is_seen_through(cell: Any, image: RangeImage, stance: Stance, ground_m: float) -> bool:
+def _is_seen_through(
+    cell: Any, image: RangeImage, reach_m: Array, stance: Stance, ground_m: float
+) -> bool:
     x_m, y_m = cell["thing_x_m"] - stance.x_m, cell["thing_y_m"] - stance.y_m
     away_m, tall_m = math.hypot(x_m, y_m), cell["thing_high_m"] - cell["thing_low_m"]
     bearing = (math.atan2(y_m, x_m) - stance.heading_rad + math.pi) % math.tau - math.pi
@@ -108,11 +111,13 @@ def _is_seen_through(cell: Any, image: RangeImage, stance: Stance, ground_m: flo
     for column in range(middle - 1, middle + 2):
         passing = stopped = 0
         for row in range(max(first, 0), min(last + 1, len(image.elevations_rad))):
-            range_m = image.range_m[column, row]
+            range_m, error_m = image.range_m[column, row], image.range_error_m[column, row]
+            if np.isnan(range_m) and cell["thing_low_m"] == 0 and reach_m[column, row] > 0:
+                # A plain thing that stood here would hide the ground beyond its foot.
+                range_m, error_m = reach_m[column, row], cell["thing_error_m"]
             # The error at the thing's own range: it grows with the square of range.
-            error_m = image.range_error_m[column, row] * (away_m / range_m) ** 2
-            passing += range_m > away_m + _BEYOND_M + 2 * error_m
-            stopped += range_m <= away_m + _BEYOND_M + 2 * error_m
+            beyond_m = away_m + _BEYOND_M + error_m * min((away_m / range_m) ** 2, 1)
+            passing, stopped = passing + (range_m > beyond_m), stopped + (range_m <= beyond_m)
         if passing < max(needed, _PASSING_SHARE * (passing + stopped)):
             return False
     return True

@@ -59,7 +59,7 @@ def sweep(
             plane_m = stance.ground_m + stance.slope_x * x_m + stance.slope_y * y_m
             ground_m = cell["ground_m"] - plane_m if cell["ground_variance_m2"] < np.inf else 0.0
             if cell["thing"] > 0 and cell["thing_seen_s"] < stance.clock_s:
-                question_thing(cell, image, stance, ground_m, elapsed_s)
+                question_thing(cell, image, reach_m, stance, ground_m, elapsed_s)
             if away_m >= AIR_RANGE_M:
                 continue
             column = column_of(image.bearings_rad, math.atan((cos * y_m - sin * x_m) / ahead_m))
