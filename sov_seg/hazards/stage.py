@@ -9,7 +9,7 @@ from sov_seg.core.timeline import Timeline
 from sov_seg.ground.motion import Motion, Support
 from sov_seg.hazards.alerts.corridor import Corridor
 from sov_seg.hazards.alerts.coverage import CHECKED_M, Coverage
-from sov_seg.hazards.alerts.movers import mover
+from sov_seg.hazards.alerts.movers import Movers
 from sov_seg.hazards.alerts.path import in_corridor, without_parts
 from sov_seg.hazards.alerts.ranking import Alerts
 from sov_seg.hazards.alerts.road_edge import road_edge
@@ -46,7 +46,7 @@ class Hazards(Stage):
     def reset(self) -> None:
         self._stance: Stance | None = None
         self._course, self._coverage, self._bars = Course(), Coverage(), Bars()
-        self._alerts = Alerts(self._objects.tracker.new_id)
+        self._alerts, self._movers = Alerts(self._objects.tracker.new_id), Movers()
         self._objects.reset()
         self._map.clear()
 
@@ -73,7 +73,7 @@ class Hazards(Stage):
         corridor = self._corridor(course.angle_rad)
         standing = in_corridor(corridor, self._map, self._alerts.standing, p)
         sightings = standing + self._behind_a_glance()
-        sightings += [own for track in movers if (own := mover(track, course, p))]
+        sightings += self._movers.sightings(movers, course, self._map.moment.stance.clock_s, p)
         sightings = without_parts(sightings)
         if labels and motion.has_ground and (edge := road_edge(labels, view, motion, course, p)):
             sightings.append(edge)

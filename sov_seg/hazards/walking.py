@@ -120,6 +120,7 @@ class Course:
                 steady_rad + turn_rad - np.clip(turn_rad, -_SWAY_RAD, _SWAY_RAD)
             )
             self.last_walked_rad = self.angle_rad
+            self.velocity_m_s = self.speed_m_s * turning(self.angle_rad)[:, 0]
         else:
             self.angle_rad *= math.exp((before.clock_s - stance.clock_s) / _TURN_TO_HEAD_S)
             if self.last_walked_rad is not None:

@@ -9,7 +9,7 @@ from sov_seg.core.arrays import Array
 from sov_seg.core.conditions import Condition, Findings
 from sov_seg.hazards.alerts.corridor import Corridor
 from sov_seg.hazards.frame.range_image import RangeImage
-from sov_seg.hazards.mapping.cells import CLEAR, EDGE, MAYBE_EDGE, MAYBE_THING, THING, VEILED
+from sov_seg.hazards.mapping.cells import EDGE, MAYBE_EDGE, MAYBE_THING, THING, UNKNOWN
 from sov_seg.hazards.mapping.sweep import AIR_RANGE_M
 from sov_seg.hazards.walking import Course, Stance
 
@@ -54,27 +54,30 @@ class Coverage:
         if not spots.size:
             return {}
         state = spots["state"]
-        ground_seen = (state == CLEAR) | (state == VEILED) | (state == EDGE) | (state == THING)
+        ground_seen = (state != UNKNOWN) & (state != MAYBE_EDGE)
         unseen = ~ground_seen | (~spots["air_seen"] & (state != THING))
-        # An edge or a bar that is not yet believed is thinner than a gap, and counts all the same.
-        unseen |= (
-            cv2.dilate(((state == MAYBE_EDGE) | (state == MAYBE_THING)).view(np.uint8), _GAP[:, :1])
-            > 0
-        )
-        if math.isinf(unseen_m := _first_gap_m(unseen, corridor)):
+        # What has not come into `hazards` counts even where it is thinner than a gap.
+        unseen |= _thickened((state == MAYBE_EDGE) | (state == EDGE))
+        if math.isinf(
+            unseen_m := _first_gap_m(unseen | _thickened(state == MAYBE_THING), corridor)
+        ):
             return {}
         from_start_m = np.linalg.norm(spots["place_m"] - self._start_m, axis=-1)
         too_near = from_start_m < np.where(ground_seen, self._near_air_m, self._near_ground_m)
         other_m = _first_gap_m(unseen & ~too_near & ~spots["behind_company"], corridor)
         if course.walking and other_m <= course.speed_m_s * _REACTION_S:
             return {Condition.INTO_UNSEEN: f"the way is unseen from {other_m:.1f} m: stop and look"}
-        if math.isfinite(other_m):
-            cause = f"the way is unseen from {other_m:.1f} m: look along it"
-        elif (unseen & too_near).any():
+        if math.isinf(other_m) and (unseen & too_near).any():
             cause = f"the way from {unseen_m:.1f} m has been too near to see since the start"
-        else:
+        elif math.isinf(other_m) and (unseen & spots["behind_company"]).any():
             cause = f"company hides the way from {unseen_m:.1f} m"
+        else:
+            cause = f"the way is unseen from {unseen_m:.1f} m: look along it"
         return {Condition.PATH_UNSEEN: cause}
+
+
+def _thickened(mask: Array) -> Array:
+    return cv2.dilate(mask.view(np.uint8), _GAP[:, :1]).view(bool)
 
 
 def _first_gap_m(unseen: Array, corridor: Corridor) -> float:

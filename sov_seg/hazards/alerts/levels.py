@@ -23,6 +23,8 @@ _THICKNESS_M = 0.25
 # Cells that may be an edge count as one if it is sure this near to them.
 _CONFIRMING_M = 0.35
 _STRAYING_M = 0.25
+# Further away than the status promises, what is both low and short is as often noise.
+_PLAIN_STEP_M, _LONG_EDGE_M, _SLIGHT_RANGE_M = 0.12, 0.9, 2.7
 # The foot of a wall is rounded by the matcher, and is no step.
 _FOOT_M = 0.2
 # More than a ramp rises from the first tread to the later ones, and less than a riser.
@@ -59,6 +61,11 @@ def edges(corridor: Corridor, half_width_m: Array, local_map: LocalMap) -> Itera
         onward = sign * step_m / max(np.hypot(*step_m), 1e-6)
         if named := name_edge(_profile(local_map, middle_m, onward), sign):
             kind, height_m = named
+            slight = (
+                abs(height_m) < _PLAIN_STEP_M and np.ptp(believed_m, axis=0).max() < _LONG_EDGE_M
+            )
+            if slight and along_m[near].min() > _SLIGHT_RANGE_M:
+                continue
             nearest_m = _nearest_on_edge(spots["place_m"][near], middle_m, onward, corridor)
             place_m = local_map.moment.stance.to_wearer(nearest_m)
             yield Sighting(kind, place_m, height_m, np.ptp(across_m[whole]) + SPACING_M)
@@ -90,7 +97,7 @@ def name_edge(profile_m: Array, sign: int) -> tuple[Kind, float] | None:
     first_m = quantile(heights_m(_FIRST), 0.5) - level_m
     behind_m = level_m - quantile(heights_m(_BEHIND), 0.25)
     later_m = heights_m(_LATER) - level_m
-    if first_m < MIN_STEP_M / 2:
+    if first_m < 0.75 * MIN_STEP_M:
         return None
     first_m = MIN_STEP_M if np.isnan(first_m) else first_m
     goes_on = quantile(later_m, 0.7) > first_m + _FURTHER_STEP_M or behind_m > _FURTHER_STEP_M

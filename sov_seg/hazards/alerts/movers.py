@@ -1,12 +1,15 @@
 """Moving things, which the map does not hold: those in the corridor, and those about to hit."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
+from sov_seg.core.arrays import Array
 from sov_seg.hazards.alerts.sighting import Sighting, time_to_contact_s
 from sov_seg.hazards.parameters import HazardParameters
 from sov_seg.hazards.results import Kind
+from sov_seg.hazards.things.blobs import Blob
 from sov_seg.hazards.things.tracks import Track
 from sov_seg.hazards.walking import Course
 
@@ -14,32 +17,47 @@ from sov_seg.hazards.walking import Course
 _MIN_AREA_M2 = 0.12
 # The cosine of the angle, from the line of sight, within which a thing is moving off.
 _LEAVING_COSINE = 0.5
+# People veer, and their measured course does, by about this. Only what would still hit counts.
+_VEER_M_S = 0.1
+# The more time there is, the longer a collision course must hold.
+_NO_TIME_TO_WATCH_S, _WATCHING_SHARE = 1.8, 0.4
 
 
-def mover(track: Track, course: Course, parameters: HazardParameters) -> Sighting | None:
-    blob, half_width_m = track.blob, parameters.corridor_width_m / 2
-    along_m, across_m = course.along_and_across(blob.outline_m).T
-    inside = (
-        (np.abs(across_m) <= half_width_m) & (along_m > 0) & (along_m < parameters.alert_range_m)
+class Movers:
+    def __init__(self) -> None:
+        self._threatening_since_s: dict[int, float] = {}  # by track
+
+    def sightings(
+        self, tracks: list[Track], course: Course, clock_s: float, parameters: HazardParameters
+    ) -> Iterator[Sighting]:
+        before, self._threatening_since_s = self._threatening_since_s, {}
+        for track in tracks:
+            blob, velocity_m_s = track.blob, track.speed.velocity_m_s
+            along_m, across_m = course.along_and_across(blob.outline_m).T
+            inside = np.abs(across_m) <= parameters.corridor_width_m / 2
+            inside &= (along_m > 0) & (along_m < parameters.alert_range_m)
+            contact_s = collision_in_s(blob, velocity_m_s, course, parameters.corridor_width_m)
+            if contact_s <= parameters.approach_time_s:
+                self._threatening_since_s[track.id] = before.get(track.id, clock_s)
+            threatening_s = clock_s - self._threatening_since_s.get(track.id, np.inf)
+            if threatening_s >= max(_WATCHING_SHARE * (contact_s - _NO_TIME_TO_WATCH_S), 0):
+                kind, place_m = Kind.approaching, blob.nearest_m
+            elif inside.sum() > 1:
+                kind, place_m = Kind.obstacle, blob.outline_m[inside][along_m[inside].argmin()]
+            else:
+                continue
+            yield Sighting(kind, place_m, blob.high_m, np.ptp(across_m), track.id, velocity_m_s)
+
+
+def collision_in_s(blob: Blob, velocity_m_s: Array, course: Course, width_m: float) -> float:
+    """For what comes towards the wearer, or will cross just as they get there. Else infinite."""
+    relative_m_s = velocity_m_s - course.velocity_m_s
+    contact_s = time_to_contact_s(blob.nearest_m, relative_m_s)
+    leaving = velocity_m_s @ blob.nearest_m > _LEAVING_COSINE * blob.distance_m * math.hypot(
+        *velocity_m_s
     )
-    if _will_hit(track, course, parameters):
-        kind, place_m = Kind.approaching, blob.nearest_m
-    elif inside.sum() > 1:
-        kind, place_m = Kind.obstacle, blob.outline_m[inside][along_m[inside].argmin()]
-    else:
-        return None
-    return Sighting(
-        kind, place_m, blob.high_m, np.ptp(across_m), track.id, track.speed.velocity_m_s
-    )
-
-
-def _will_hit(track: Track, course: Course, parameters: HazardParameters) -> bool:
-    """Whether it comes towards the wearer, or will cross just as they get there."""
-    place_m, own_m_s = track.blob.nearest_m, track.speed.velocity_m_s
-    relative_m_s = own_m_s - course.velocity_m_s
-    leaving = own_m_s @ place_m > _LEAVING_COSINE * track.blob.distance_m * math.hypot(*own_m_s)
-    soon = time_to_contact_s(place_m, relative_m_s) <= parameters.approach_time_s
-    if leaving or not soon or track.blob.area_m2 < _MIN_AREA_M2:
-        return False
-    aside_m = track.blob.outline_m @ (relative_m_s[1], -relative_m_s[0]) / math.hypot(*relative_m_s)
-    return bool(max(aside_m.min(), -aside_m.max()) <= parameters.corridor_width_m / 2)
+    if leaving or math.isinf(contact_s) or blob.area_m2 < _MIN_AREA_M2:
+        return np.inf
+    aside_m = blob.outline_m @ (relative_m_s[1], -relative_m_s[0]) / math.hypot(*relative_m_s)
+    miss_m = max(aside_m.min(), -aside_m.max())
+    return contact_s if miss_m + _VEER_M_S * contact_s <= width_m / 2 else np.inf

@@ -20,6 +20,8 @@ _MAX_BLUR_M = 0.3
 _FAR_SIDE_M, _SAME_PLACE_M = 1.5, 0.35
 # A flight is no steeper than this, so what is lower there is the flight itself.
 _STAIRS_SLOPE, _FIRST_STEPS_M = 1.0, 0.6
+# A low thing is also seen as an edge, and a first riser also as a thing. These come first.
+_PRECEDENCE_M = {Kind.obstacle: _SAME_PLACE_M, Kind.stairs_up: 2 * _SAME_PLACE_M}
 
 
 def in_corridor(
@@ -37,10 +39,7 @@ def in_corridor(
 
 def without_parts(sightings: list[Sighting]) -> list[Sighting]:
     """Nearest first, and without those that are part of another."""
-    # The first riser is seen as a thing as often as it is as an edge.
-    ordered = sorted(
-        sightings, key=lambda own: own.distance_m - _SAME_PLACE_M * (own.kind == Kind.stairs_up)
-    )
+    ordered = sorted(sightings, key=lambda own: own.distance_m - _PRECEDENCE_M.get(own.kind, 0))
     kept: list[Sighting] = []
     for sighting in ordered:
         if not any(_is_part_of(sighting, nearer) for nearer in kept):

@@ -25,7 +25,8 @@ _SHARP_SHARE = 0.25
 _AROUND, _ROUGHEST_M = (11, 11), 0.08
 # The smaller of two measured variances is below the true one.
 _ROUGH_FACTOR = 2.0
-_CRUMB = 0.5
+# Of nine. At the rim of what is seen, a cell gets only the samples that noise throws outwards.
+_MIN_FILLED = 7
 _MEDIAN_SIGMAS = 0.6745
 _MIN_CELLS_TO_JUDGE_NOISE, _LEAST_ERROR_SHARE = 100, 0.7
 
@@ -43,20 +44,20 @@ def measure_steps(relief: Relief) -> Steps:
         cv2.boxFilter(own, -1, (3, 3), normalize=False)
         for own in (relief.height_m * relief.weight, relief.weight)
     )
-    steps, products_m2 = _measure(relief.height_m, relief.weight, total, weight)
+    filled = cv2.boxFilter((relief.weight > 0).view(np.uint8), -1, (3, 3), normalize=False)
+    steps, products_m2 = _measure(relief.height_m, relief.weight, total, weight, filled)
     _allow_for_roughness(steps, cv2.boxFilter(products_m2, -1, _AROUND, normalize=False))
     return steps
 
 
 @kernel
 def _measure(
-    height_m: Array, own_weight: Array, total: Array, weight: Array
+    height_m: Array, own_weight: Array, total: Array, weight: Array, filled: Array
 ) -> tuple[Steps, Array]:
     """With xx, xy and yy of each cell's rises, and 1 where it has both."""
     rows, columns = height_m.shape
-    # A running sum leaves crumbs where there is nothing.
-    mean_m = np.where(weight > _CRUMB, total / weight, np.float32(np.nan))
-    variance_m2 = np.where(weight > _CRUMB, np.float32(1) / weight, np.float32(np.inf))
+    mean_m = np.where(filled >= _MIN_FILLED, total / weight, np.float32(np.nan))
+    variance_m2 = np.where(filled > 0, np.float32(1) / weight, np.float32(np.inf))
     step_m = np.zeros((rows, columns, 2), np.float32)
     step_variance_m2 = np.full((rows, columns, 2), np.inf, np.float32)
     products_m2, rises_m = np.zeros((rows, columns, 4), np.float32), np.empty(2)

@@ -22,6 +22,7 @@ _RAMP_SLOPE, _MAX_HIDDEN_RAMP_M = 0.1, 3.0
 # How far the samples of one upright face lie from each other, apart from noise.
 _FACE_DEPTH_M = 0.15
 _CLEARLY_OFF_GROUND_M = 0.06
+_FRINGE_COLUMNS = 2
 # A sample that is this unsure of its range says no more than that it is far.
 _MAX_ERROR_SHARE = 0.15
 
@@ -43,7 +44,20 @@ def read_terrain(image: RangeImage, start_m: Array, max_range_m: float) -> Terra
         errors = image.range_error_m[column], image.height_error_m[column]
         _mark_mirages(ranges, heights, errors, kinds[column])
         _walk(ranges, heights, errors, start_m[column], max_range_m, kinds[column], level_m[column])
+    _drop_fringes(kinds)
     return Terrain(kinds, level_m)
+
+
+@inline
+def _drop_fringes(kinds: Array) -> None:
+    """Terrain that shares a matcher's window with a thing has a little of its disparity."""
+    for column, row in np.ndindex(kinds.shape):
+        if kinds[column, row] == THING:
+            for beside in range(
+                max(column - _FRINGE_COLUMNS, 0), min(column + _FRINGE_COLUMNS + 1, len(kinds))
+            ):
+                if kinds[beside, row] == TERRAIN:
+                    kinds[beside, row] = UNUSED
 
 
 @inline

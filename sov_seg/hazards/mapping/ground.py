@@ -12,7 +12,7 @@ from sov_seg.hazards.frame.steps import Steps
 from sov_seg.hazards.mapping.cells import Moment, claimed, from_wearer_m, has_ground
 
 # Part of a frame's error comes again in the next, so no averaging gets below this share of it.
-_LASTING_VARIANCE_SHARE = 0.3
+_LASTING_VARIANCE_SHARE = 0.4
 # Ground whose height is less sure than this could hide a kerb.
 _MAX_GROUND_ERROR_M = 0.04
 # Odometry's height drifts by about this in a second.

@@ -45,8 +45,8 @@ SPOT = np.dtype(
 )
 # A gap of 30 cm must cover this many pixels for a matcher's window to show it.
 _GAP_M, _GAP_PX, _LEAST_SHARP_M = 0.3, 6, 4.0
-# Something that turns out to move has marked cells for at most this long.
-_MISTAKEN_S, _MISTAKEN_RANGE_M = 1.0, 2.0
+# Something that turns out to move has marked no cell for longer than this.
+_MISTAKEN_S, _MISTAKEN_RANGE_M = 1.0, 4.0
 
 
 class LocalMap:
@@ -85,9 +85,9 @@ class LocalMap:
         sweep(cells, image, seen.reach_m, company_m, moment, self.range_m, elapsed_s, walked_cm)
 
     def forget(self, track_id: int, around_m: Array) -> None:
-        """Takes out the fresh marks of something, near a place in odom, that turns out to move."""
+        """Takes out the brief marks of something, near a place in odom, that turns out to move."""
         x_m, y_m = around_m.tolist()
-        _forget(self.cells, track_id, x_m, y_m, self.moment.stance.clock_s)
+        _forget(self.cells, track_id, x_m, y_m)
 
     def at(self, places_m: Array) -> Array:
         """A SPOT for each of (..., 2) places in odom."""
@@ -95,11 +95,14 @@ class LocalMap:
 
 
 @kernel
-def _forget(cells: Array, track_id: int, x_m: float, y_m: float, clock_s: float) -> None:
+def _forget(cells: Array, track_id: int, x_m: float, y_m: float) -> None:
     for x in range(cell_of(x_m - _MISTAKEN_RANGE_M), cell_of(x_m + _MISTAKEN_RANGE_M)):
         for y in range(cell_of(y_m - _MISTAKEN_RANGE_M), cell_of(y_m + _MISTAKEN_RANGE_M)):
             cell = holder_of(cells, x, y)
-            if cell["thing_id"] == track_id and clock_s - cell["thing_first_s"] < _MISTAKEN_S:
+            if (
+                cell["thing_id"] == track_id
+                and cell["thing_seen_s"] - cell["thing_first_s"] < _MISTAKEN_S
+            ):
                 cell["thing"] = 0
 
 

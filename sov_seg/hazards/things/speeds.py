@@ -13,7 +13,7 @@ from sov_seg.core.arrays import Array
 from sov_seg.hazards.things.blobs import Blob
 from sov_seg.hazards.walking import PlanarMotion
 
-_AVERAGING_S, _TRAIL_S = 0.35, 0.6
+_AVERAGING_S, _TRAIL_S = 0.35, 0.9
 # Slower than anyone walks.
 _MIN_SPEED_M_S = 0.45
 # The error of a thing's disparity, averaged over its points.
