@@ -119,9 +119,16 @@ class DepthClock:
         arrival_ns = (least_ns + most_ns) // 2
         centre_ns = arrival_ns if abs(arrival_ns) > _RANGE_NS else 0
         offsets_ns = centre_ns + np.arange(-_RANGE_NS, _RANGE_NS + 1, _STEP_NS)
-        misfits = self._misfits(offsets_ns)
+        each, covered = self._misfits(offsets_ns)
+        misfits = _mean(each, covered)
         tried = np.isfinite(misfits)
-        fitting = misfits <= _AS_GOOD_FACTOR * misfits.min() + _AS_GOOD_MARGIN
+        # A large offset is tried on a part of the walk only, which may be the easy part.
+        lowest = misfits.argmin()
+        shared = covered & covered[lowest]
+        own, rival = _mean(each, shared), _mean(each[lowest], shared)
+        apart = np.isinf(own)
+        own[apart], rival[apart] = misfits[apart], misfits[lowest]
+        fitting = tried & (own <= _AS_GOOD_FACTOR * rival + _AS_GOOD_MARGIN)
         if misfits.min() > _MAX_MISFIT or fitting.sum() > _MAX_FITTING_SHARE * tried.sum():
             return
         # A steady gait fits again a stride later. The stamps, then the arrivals, break the tie.
@@ -138,8 +145,8 @@ class DepthClock:
         self._lead_when_measured_ns = most_ns
         self.settled = min(len(self._changes), len(self._twists)) >= _ENOUGH_SAMPLES
 
-    def _misfits(self, offsets_ns: Array) -> Array:
-        """For each offset, how badly the pictures' motion explains the depth. Inf where unknown."""
+    def _misfits(self, offsets_ns: Array) -> tuple[Array, Array]:
+        """By offset and change: how badly the pictures' motion explains it, and whether that is known."""
         start_ns = self._twists[0][0]
         twist_s = np.array([stamp - start_ns for stamp, _ in self._twists]) / 1e9
         change_ns = np.array([stamp - start_ns for stamp, _ in self._changes])
@@ -153,7 +160,11 @@ class DepthClock:
         predicted = ((twists @ normal) * twists).sum(axis=-1).T
         agreed = (twists @ moment[..., None])[..., 0].T
         misfit = 1 - 2 * agreed / np.maximum(predicted + energy, 1e-12)
-        covered = (wanted_s >= 0) & (wanted_s <= twist_s[-1])
-        counts = covered.sum(axis=1)
-        means = (misfit * covered).sum(axis=1) / np.maximum(counts, 1)
-        return np.where(counts >= _MIN_SAMPLES, means, np.inf)
+        return misfit, (wanted_s >= 0) & (wanted_s <= twist_s[-1])
+
+
+def _mean(misfits: Array, counted: Array) -> Array:
+    """For each offset. Inf where too few changes count."""
+    counts = counted.sum(axis=1)
+    means = (misfits * counted).sum(axis=1) / np.maximum(counts, 1)
+    return np.where(counts >= _MIN_SAMPLES, means, np.inf)

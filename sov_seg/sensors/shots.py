@@ -115,10 +115,12 @@ class Shots:
             return True
         short_ns = picture.stamp_ns + self._clock.offset_ns - stamp_ns(self._depths[-1])
         period_ns, tolerance_ns = self._period_ns("depth"), self._tolerance_ns()
-        # Depth from far ahead is left over from the lap before.
-        return short_ns < -2 * MAX_GAP_NS or short_ns > max(
-            period_ns // 2 or tolerance_ns, period_ns - tolerance_ns - _JITTER_NS
+        next_is_near = short_ns > period_ns - tolerance_ns - _JITTER_NS
+        newest_serves = self._depths[-1] is not self._used_depth and short_ns <= (
+            period_ns // 2 or tolerance_ns
         )
+        # Depth from far ahead is left over from the lap before.
+        return short_ns < -2 * MAX_GAP_NS or (next_is_near and not newest_serves)
 
     def _with_depth(self, picture: Shot) -> Shot | None:
         """None for a lone picture between two depth images, which would add only a blind frame."""
@@ -127,12 +129,9 @@ class Shots:
         def gap_ns(depth: Any) -> int:
             return abs(stamp_ns(depth) - offset_ns - picture.stamp_ns)
 
-        depth = min(self._depths, key=gap_ns, default=None)
-        if (
-            depth is not None
-            and depth is not self._used_depth
-            and gap_ns(depth) <= self._tolerance_ns()
-        ):
+        unused = (depth for depth in self._depths if depth is not self._used_depth)
+        depth = min(unused, key=gap_ns, default=None)
+        if depth is not None and gap_ns(depth) <= self._tolerance_ns():
             self._used_depth, self._last_with_depth_ns = depth, picture.stamp_ns
             while (self._clock.settled or self._clock.in_step) and self._depths[0] is not depth:
                 self._depths.popleft()

@@ -144,12 +144,14 @@ def test_by_default_no_image_leaves_the_host(hosts, small_bag, careless):
     snoop = neighbour(start)
     arguments = (f"bag:={small_bag}", "loop:=true", "composed:=true")
     start(0, SOV_SEG, "launch", *arguments, **careless)
-    # A program on the headset needs no set-up. SUBNET is what a sourced Jazzy leaves.
-    local = start(0, sys.executable, "-c", SNOOP, FIRST_START_S, discovery="SUBNET")
-    assert local.communicate(timeout=FIRST_START_S)[0].strip() == "1"
+    listener = (sys.executable, "-c", SNOOP, FIRST_START_S)
+    assert start(0, SOV_SEG, "private", *listener).communicate()[0].strip() == "1"
+    time.sleep(3)
     assert listening_addresses(start) == {"127.0.0.1"}
+    assert received_bytes(1) < 20_000
+    # A program on the headset needs no set-up. SUBNET is what a sourced Jazzy leaves.
+    assert start(0, *listener, discovery="SUBNET").communicate()[0].strip() == "1"
     assert snoop.poll() is None
-    assert received_bytes(1) < 100_000
 
 
 def test_a_driver_is_as_private_under_sov_seg_private_and_not_otherwise(hosts, careless):

@@ -85,6 +85,25 @@ def test_images_of_any_shape_are_left_for_the_stage_to_refuse(rgbd_frames, size)
     assert assembled(frames)[2] == [0] * 3
 
 
+def test_a_steady_gait_does_not_pass_for_an_offset_of_one_stride(rgbd_frames):
+    """Depth gets noisier towards the end, so the stride's offset, tried on less, seems to fit best."""
+    stride = [*rgbd_frames[20:28], *rgbd_frames[28:20:-1]]
+    rng, frames = np.random.default_rng(0), []
+    for k in range(60):
+        frame = stride[k % len(stride)]
+        noise = rng.normal(1, 0.03 * (k > 24), frame.depth.depth_m.shape).astype(np.float32)
+        depth = replace(frame.depth, depth_m=frame.depth.depth_m * noise)
+        frames.append(replace(frame, stamp_ns=10**12 + k * PERIOD_NS, depth=depth))
+    assert set(assembled(frames)[2]) == {0}
+
+
+def test_no_picture_is_lost_where_depth_falls_midway_between_two(rgbd_frames):
+    first = rgbd_frames[0]
+    frames = [replace(first, stamp_ns=10**12 + k * PERIOD_NS + k % 2 * 10**6) for k in range(30)]
+    ages = assembled(frames, PERIOD_NS / 2e9)[2]
+    assert len(ages) >= 29 and None not in ages[1:]
+
+
 def test_standing_still_measures_nothing(rgbd_frames):
     first, rng = rgbd_frames[0], np.random.default_rng(0)
     still = [
