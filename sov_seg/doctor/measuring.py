@@ -86,7 +86,8 @@ def _offset(
 ) -> Measurement:
     if offset_s is None:
         return _untold(subject, stage, "the pictures show too little motion", _MOVE)
-    text = f"stamped {1000 * offset_s:+.0f} ms from the pictures"
+    offset_ms = round(1000 * offset_s)
+    text = f"stamped {offset_ms:+d} ms from the pictures"
     parameters = getattr(seen.config, stage)
     if abs(offset_s - getattr(parameters, name)) < _HARMLESS_OFFSET_S:
         finding = Finding("ok", subject, text)
@@ -99,4 +100,4 @@ def _offset(
         parameters.updated({name: offset_s})
     except InputError:
         return Measurement(Finding("warn", subject, text, "stamp both with one clock"), stage)
-    return Measurement(finding, stage, {name: round(offset_s, 3)})
+    return Measurement(finding, stage, {name: offset_ms / 1000})
