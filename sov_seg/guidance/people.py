@@ -56,15 +56,17 @@ class People:
         places_m, halves_m = self._places_m[self._leaving], self._halves_m[self._leaving]
         return np.stack([places_m - halves_m, places_m + halves_m], axis=1)
 
-    def hide(self, places_m: Array) -> Array:
+    def hide(self, places_m: Array, margin_m: float) -> Array:
         """Whether each of (..., 2) places is under or behind someone whom the wearer follows."""
         hidden = np.zeros(places_m.shape[:-1], bool)
         for index in np.flatnonzero(self._followed):
-            (x_m, y_m), radius_m = self._places_m[index], 2 * self._halves_m[index].max()
+            (x_m, y_m), radius_m = self._places_m[index], self._halves_m[index].max()
             away_m = math.hypot(x_m, y_m)
             along_m, across_m = np.moveaxis(places_m @ turning(math.atan2(y_m, x_m)), -1, 0)
             wide_m = radius_m * np.maximum(along_m / max(away_m, radius_m), 1)
-            hidden |= (along_m > away_m - radius_m) & (np.abs(across_m) < wide_m)
+            hidden |= (along_m > away_m - radius_m - margin_m) & (
+                np.abs(across_m) < wide_m + margin_m
+            )
         return hidden
 
     def from_oncoming_m(self, places_m: Array, times_s: Array) -> Array:

@@ -35,6 +35,8 @@ _ROAD_MARGIN = np.ones((3, 17), np.uint8)
 _PERSON_COST, _PERSON_ROOM_M = 4.0, 0.1
 # Changing to the other side of a thing costs this for each metre, and small shifts nothing.
 _CHANGE_COST, _SHIFTS_M = 0.2, (0.3, 0.8)
+# Straight on is clear if it costs less than this, and the last route then counts for nothing.
+_CLEAR_COST = 0.1
 # For each metre by which a place is further off the course than a walker can turn.
 _SWERVE_COST, _SWERVE_ROWS, _SWERVE_SLACK_RAD = 8.0, 6, 0.3
 
@@ -45,6 +47,7 @@ class Route:
 
     places_m: Array  # (N, 2), as far as it is open
     seen: Array  # (N,) bool
+    hidden: Array  # (N,) bool: by someone whom the wearer follows
     heading_rad: float
     barred: bool  # something ends it
 
@@ -61,13 +64,9 @@ def plan(
     impassable = hazard_m < _IMPASSABLE_M
     if impassable[0, MIDDLE]:
         impassable[:_ESCAPE_ROWS] = ~_ways_out(places_m[:_ESCAPE_ROWS], clearance)
-    hidden = people.hide(places_m)
+    hidden = people.hide(places_m, _UNSEEN_ROOM_M)
 
-    # Unknown is not a way round: it may be more of the same kerb, or the hole behind an edge.
-    if barred[:, MIDDLE].any():
-        first = int(barred[:, MIDDLE].argmax())
-        passing = slice(first + 1, first + 1 + _PASSING_ROWS)
-        impassable[passing] |= (unseen_m[passing] < _TREAD_M / 2) & ~hidden[passing]
+    impassable |= _no_way_round(barred, np.where(hidden, np.inf, unseen_m))
     impassable |= _on_the_road((road_m - walker.place_m) @ axes)
     barred |= impassable
 
@@ -82,18 +81,32 @@ def plan(
         costs += unseen * np.interp(ranges_m, _UNSEEN_RANGES_M, _UNSEEN_COSTS)[:, None]
     costs = np.where(impassable, np.inf, ROW_M * costs)
 
-    changing = _changing((last_m - walker.place_m) @ axes) + _swerving(walker)
+    changing = _swerving(walker)
+    if costs[:, MIDDLE].sum() > _CLEAR_COST:
+        changing += _changing((last_m - walker.place_m) @ axes)
     columns = lattice.cheapest_way(costs + ROW_M * changing, barred)
     heading_rad = walker.wanted_rad + bearing_rad(lattice.aim_m(columns, costs))
     closed = np.flatnonzero(barred[np.arange(len(columns)), columns][1:])
     count = closed[0] + 1 if len(closed) else len(columns)
     way = np.arange(count), columns[:count]
-    return Route(places_m[way], unseen_m[way] >= _TREAD_M, heading_rad, count < lattice.ROWS)
+    return Route(
+        places_m[way], unseen_m[way] >= _TREAD_M, hidden[way], heading_rad, count < lattice.ROWS
+    )
 
 
 def _crowding(room_m: Array, walker: Walker) -> Array:
     """0 with ample room, and 1 with the least."""
     return (np.maximum(walker.ample_m - room_m, 0) / (walker.ample_m - walker.least_m)) ** 2
+
+
+def _no_way_round(barred: Array, unseen_m: Array) -> Array:
+    """Unknown beside what bars the way may be more of the same kerb, or the hole behind an edge."""
+    doubtful = np.zeros_like(barred)
+    if barred[:, MIDDLE].any():
+        first = int(barred[:, MIDDLE].argmax()) + 1
+        passing = slice(first, first + _PASSING_ROWS)
+        doubtful[passing] = unseen_m[passing] < _TREAD_M / 2
+    return doubtful
 
 
 def _ways_out(places_m: Array, clearance: Clearance) -> Array:

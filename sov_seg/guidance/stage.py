@@ -98,7 +98,7 @@ class Guide(Stage):
         if route.barred and _length_m(route.places_m) + walker.least_m < range_m:
             return BLOCKED
         # Unseen ground with nothing seen beyond it may be a drop, or a wall without texture.
-        beyond = route.seen | people.hide(route.places_m)
+        beyond = route.seen | route.hidden
         if not (route.barred or beyond[ALONG_M[: len(beyond)] >= range_m].any()):
             return UNSEEN
         return ""

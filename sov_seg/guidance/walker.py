@@ -15,7 +15,7 @@ from sov_seg.hazards.walking import turning, wrapped
 
 TURN_RAD_S = math.radians(50)
 # A thing fills every cell that it touches, so the map shows it about this much wider on each side.
-_BLUR_M = 0.08
+_BLUR_M = 0.1
 # Whoever has been stopped goes on only with this much more room.
 _RESTART_M = 0.03
 # The edge of the corridor is a margin, and the shoulders are this far inside it.
