@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, graph, hazards, soak, stages
+from benchmarks import commands, graph, guidance, hazards, soak, stages
 
 SPEED = ["peers", "stages", "commands", "graph"]
 
@@ -14,12 +14,13 @@ parser.add_argument(
     "parts",
     nargs="*",
     metavar="PART",
-    help=f"any of {', '.join(SPEED)} (the default), soak and hazards",
+    help=f"any of {', '.join(SPEED)} (the default), soak, hazards and guidance",
 )
 parser.add_argument("--minutes", type=float, default=20, help="length of the soak")
 hazards.declare(parser)
+guidance.declare(parser)
 arguments = parser.parse_args()
-if unknown := set(arguments.parts) - {*SPEED, "soak", "hazards"}:
+if unknown := set(arguments.parts) - {*SPEED, "soak", "hazards", "guidance"}:
     parser.error(f"unknown parts: {', '.join(unknown)}")
 
 with tempfile.TemporaryDirectory() as scratch:
@@ -36,5 +37,7 @@ with tempfile.TemporaryDirectory() as scratch:
             soak.run(arguments.minutes)
         elif part == "hazards":
             hazards.run(arguments)
+        elif part == "guidance":
+            guidance.run(arguments)
         else:
             {"commands": commands, "graph": graph}[part].run(Path(scratch))

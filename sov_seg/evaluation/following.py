@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import count
+from functools import lru_cache, partial
+from itertools import count, islice
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from sov_seg.config import Config
 from sov_seg.core.frames import Frame
 from sov_seg.guidance.results import GO, STOP, UNSURE, Guidance
 from sov_seg.hazards.results import SCAN_BEARINGS_RAD
+from sov_seg.recordings.recording import Entry, Recording
 from sov_seg.safety_path import SafetyPath, SafetyResult
 from sov_seg.simulation.courses import Course
 from sov_seg.simulation.follower import Follower, Footing, Order
@@ -27,7 +29,7 @@ FINISHED, STOPPED, TOO_SLOW, COLLISION, FALL = (
     "fall",
 )
 
-_PACES = {GO: 1.0, UNSURE: 0.5, STOP: 0.0}
+PACES = {GO: 1.0, UNSURE: 0.5, STOP: 0.0}
 _STANDING_PACE, _GIVES_UP_S = 0.05, 4.0
 _TIME_LIMIT = 2.5
 _GAP_RANGE_M, _GAP_BEAMS = 3.0, 10
@@ -78,7 +80,7 @@ def steps_of(course: Course, walk: Walk, pilot: Pilot) -> Iterator[Journey]:
         footing, said = gait.footing(time_s), pilot(index)
         forward = gait.world_from_camera(time_s)[:2, 2]
         direction_rad = math.atan2(forward[1], forward[0]) + said.heading_rad
-        gait.tell(time_s, Order(_PACES[said.advice], direction_rad))
+        gait.tell(time_s, Order(PACES[said.advice], direction_rad))
         journey.trail.append(footing)
         journey.said.append(said)
         moved_s = time_s if footing.pace > _STANDING_PACE else moved_s
@@ -86,6 +88,20 @@ def steps_of(course: Course, walk: Walk, pilot: Pilot) -> Iterator[Journey]:
         yield journey
         if journey.end:
             return
+
+
+def guided_recording(course: Course, seconds: float, fps: float) -> Recording:
+    """What the camera of a walker who follows the guidance sees. It is walked as it is read."""
+    frames = max(round(seconds * fps), 1)
+
+    def entries() -> Iterator[Entry]:
+        walk = walk_of(course, fps)
+        frame_at = lru_cache(maxsize=2)(walk.frame)
+        steps = steps_of(course, walk, seeing(frame_at, Config(), by_guidance))
+        for index, _ in enumerate(islice(steps, frames)):
+            yield Entry(str(walk.stamp_ns(index)), partial(frame_at, index))
+
+    return Recording(f"simulated course {course.seed}", frames, entries)
 
 
 def _judge(journey: Journey, footing: Footing, stood_s: float) -> None:
