@@ -6,19 +6,21 @@ from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 
-import numpy as np
-
 from sov_seg.cli.convert import write_bag
 from sov_seg.cli.options import within
 from sov_seg.cli.run import run
 from sov_seg.config import Config
+from sov_seg.evaluation.following import guided_recording
 from sov_seg.report.folder import RunFolder
 from sov_seg.ros.launcher.launch_file import Launch
 from sov_seg.ros.launcher.supervisor import require_ros, supervise
-from sov_seg.simulation import things
-from sov_seg.simulation.walk import Walk
+from sov_seg.simulation.courses import cluttered_course
+from sov_seg.simulation.gait import Gait
 
 _FPS = 15.0
+_CLUTTER = ("bin", "hole", "bough")
+# The course ends in a wall, which is reached this long before the end, and is never nearer.
+_SPARE_S, _SHORTEST_M = 1.5, 3.5
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -31,11 +33,11 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seconds",
         type=within(0.1, 60),
-        default=6.0,
+        default=16.0,
         help="length of the walk (default: %(default)s)",
     )
     parser.add_argument(
-        "--seed", type=within(0, 2**31, int), default=3, help="which street (default: %(default)s)"
+        "--seed", type=within(0, 2**31, int), default=12, help="which course (default: %(default)s)"
     )
 
 
@@ -47,7 +49,9 @@ def execute(arguments: Namespace) -> int:
     )
     out = arguments.out or next(name for name in names if not name.exists())
     RunFolder(out).close()  # A folder that is in use is refused before the slow part.
-    recording = _walk(arguments.seed, arguments.seconds).recording(arguments.seconds)
+    length_m = max(Gait.speed_m_s * (arguments.seconds - _SPARE_S), _SHORTEST_M)
+    course = cluttered_course(arguments.seed, length_m, "wall", _CLUTTER)
+    recording = guided_recording(course, arguments.seconds, _FPS)
     if not with_ros:
         print("ROS 2 is not installed, so the demo runs the same stages in one process.")
         run(recording, Config(), out)
@@ -61,13 +65,3 @@ def execute(arguments: Namespace) -> int:
                 {"bag": str(bag), "rate": "0", "out": str(out), "namespace": "sov_seg_demo"}
             )
         )
-
-
-def _walk(seed: int, seconds: float) -> Walk:
-    """A street with a bin left in the wearer's way, just beyond the end of the walk."""
-    walk = Walk.down_a_street(seed, seconds, fps=_FPS)
-    walk.scene.solids += things.placed(
-        things.litter_bin(np.random.default_rng(seed)),
-        (walk.gait.speed_m_s * seconds + 1.8, 0.1, 0),
-    )
-    return walk
