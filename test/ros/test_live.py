@@ -13,8 +13,9 @@ import cv2
 import numpy as np
 import pytest
 import rclpy
-from rcl_interfaces.srv import DescribeParameters
+from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from scenes import taken_again
 from sensor_msgs.msg import Image, PointCloud2
@@ -179,13 +180,20 @@ def test_the_status_is_blind_while_a_reader_has_not_found_the_restarted_node(gra
     graph.node.destroy_subscription(reader)
 
 
-def test_parameters_are_declared_with_their_help_and_range(graph):
-    client = graph.node.create_client(DescribeParameters, "/stereo/describe_parameters")
+def asked(graph, kind, service, request):
+    client = graph.node.create_client(kind, service)
     assert client.wait_for_service(20)
-    answer = client.call_async(DescribeParameters.Request(names=["max_disparity"]))
+    answer = client.call_async(request)
     executor = SingleThreadedExecutor(context=graph.node.context)
     rclpy.spin_until_future_complete(graph.node, answer, executor, 20)
-    (descriptor,) = answer.result().descriptors
+    return answer.result()
+
+
+def test_parameters_are_declared_with_their_help_and_range(graph):
+    request = DescribeParameters.Request(names=["max_disparity"])
+    (descriptor,) = asked(
+        graph, DescribeParameters, "stereo/describe_parameters", request
+    ).descriptors
     assert (descriptor.integer_range[0].to_value, descriptor.description[-4:]) == (1000, "[px]")
 
 
@@ -209,10 +217,9 @@ def test_the_doctor_examines_the_live_topics(graph, post):
     )
 
 
-@pytest.mark.parametrize("program", ["docs/belt.py", "test/formats/0.1/belt.py"])
-def test_the_example_belt_gives_cues_and_alarms_when_the_heartbeat_stops(graph, post, program):
+def test_the_first_belt_gives_cues_and_alarms_when_the_heartbeat_stops(graph, post):
     belt = subprocess.Popen(
-        ["timeout", "90", sys.executable, ROOT / program],
+        ["timeout", "90", sys.executable, ROOT / "test/formats/0.1/belt.py"],
         env=graph.environment,
         stdout=subprocess.PIPE,
         text=True,
@@ -292,3 +299,42 @@ def test_a_best_effort_compressed_driver_is_followed_and_recorded(small_walk, tm
     recording = open_recording(min(tmp_path.iterdir()))
     assert sum(frame.right is not None for frame in recording) > 10
     assert "not closed properly" in recording.problems[0]
+
+
+def test_the_example_belt_points_the_way_and_alarms_when_guidance_dies(graph, post):
+    command = ["timeout", "90", sys.executable, ROOT / "examples/belt.py"]
+    with subprocess.Popen(
+        command, env=graph.environment, stdout=subprocess.PIPE, text=True
+    ) as belt:
+        try:
+            with streaming(graph, post):
+                # The ground at the feet of someone who has not moved was never seen.
+                assert any(line.endswith(": unsure\n") for line in belt.stdout)
+                (guidance := graph.nodes()["guidance"]).suspend()
+                try:
+                    assert "all: no guidance\n" in belt.stdout
+                    graph.wait(lambda: "guidance" in graph.status.get("node silent", ""))
+                finally:
+                    guidance.resume()
+        finally:
+            belt.terminate()
+
+
+def test_a_range_is_set_during_the_walk_and_checked_as_at_the_start(graph, post):
+    heard = graph.heard["sov_seg/hazards"]
+
+    def tune(name, value):
+        request = SetParameters.Request(
+            parameters=[Parameter(name, value=value).to_parameter_msg()]
+        )
+        return asked(graph, SetParameters, "hazards/set_parameters", request).results[0]
+
+    with streaming(graph, post):
+        graph.wait(lambda: heard and len(heard[-1][1]))
+        assert tune("alert_range_m", 2).successful
+        graph.wait(lambda: not len(heard[-1][1]))
+        assert "allowed: 1 to 15" in tune("alert_range_m", 99).reason
+        assert "type float" in tune("alert_range_m", "far").reason
+        assert not tune("object_range_m", 10.0).successful
+        assert tune("alert_range_m", 4.0).successful
+        graph.wait(lambda: len(heard[-1][1]))
