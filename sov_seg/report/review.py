@@ -43,6 +43,8 @@ class RecordedWalk:
         self.path, self._bag = path, BagFiles(path)
         self._topics = [topic for topic in self._bag.types if topic.startswith(f"/{told.PREFIX}")]
         if not {f"/{told.PREFIX}{name}" for name in (told.HAZARDS, told.CONFIG)} <= {*self._topics}:
+            if self.damage:
+                raise InputError(f"{self.damage[0]}, but it ends before anything was told")
             raise InputError(
                 f"{path} does not hold what a wearer was told, as a walk of record:=true does; "
                 "`sov-seg run` shows what they would be told now"

@@ -22,6 +22,7 @@ from sensor_msgs.msg import Image, PointCloud2
 
 from benchmarks.harness import SOV_SEG, Graph
 from sov_seg import open_recording
+from sov_seg.cli.main import main
 from sov_seg.recordings.serialising import serialise, typestore
 from sov_seg.sensors.decoding import stamp_ns
 from sov_seg.simulation.approaches import approach
@@ -299,6 +300,9 @@ def test_a_best_effort_compressed_driver_is_followed_and_recorded(small_walk, tm
     recording = open_recording(min(tmp_path.iterdir()))
     assert sum(frame.right is not None for frame in recording) > 10
     assert "not closed properly" in recording.problems[0]
+    assert main(["review", str(min(tmp_path.iterdir())), "--out", str(tmp_path / "review")]) == 0
+    assert len((tmp_path / "review/hazards.jsonl").read_text().splitlines()) > 10
+    assert "not closed properly" in (tmp_path / "review/report.html").read_text()
 
 
 def test_the_example_belt_points_the_way_and_alarms_when_guidance_dies(graph, post):
