@@ -18,7 +18,9 @@ _VEER_RAD, _CHOICE_S, _SURE_CHOICE_RAD = math.radians(4), 1.5, math.radians(10)
 # How long the course may lag behind the advice.
 _FOLLOWING_S = 2.5
 # Someone who stands has turned once they face further aside than a glance goes, for this long.
-_GLANCE_RAD, _TURNED_S = math.radians(50), 1.0
+_GLANCE_RAD, _TURNED_S = math.radians(50), 2.5
+# Before the first step, the direction is where the head has pointed over this long.
+_FACING_S = 1.0
 # No detour leads to one side for this far: it is the pavement that bends.
 _BEND_M, _BEND_LAG_M = 6.0, 3.0
 
@@ -65,7 +67,7 @@ class Intent:
         elif walked_m < _SHUFFLE_M:
             self._start = stance
             turn_rad = wrapped(stance.heading_rad - self._direction_rad)
-            self._direction_rad += turn_rad * min(elapsed_s / _TURNED_S, 1)
+            self._direction_rad += turn_rad * min(elapsed_s / _FACING_S, 1)
         led = self._leads and abs(self._leads[-1][1]) > _VEER_RAD
         if walked_m > (_SHUFFLE_M if led or not self._walking_s else _STEP_M):
             self._start = None

@@ -28,6 +28,8 @@ _TIGHT_COST = 3.0
 _UNSEEN_RANGES_M, _UNSEEN_COSTS = (2.0, 3.2), (3.0, 0.03)
 # Feet land within the first of these from the route, and keep the second from what is unseen.
 _TREAD_M, _UNSEEN_ROOM_M = 0.2, 0.45
+# Two lines across the way, behind the feet and before them, and the share that is then unseen.
+_AROUND_M, _SURROUNDED = PLACES_M[[0, 4], MIDDLE - 20 : MIDDLE + 21 : 4] - (0.4, 0), 0.7
 # The rows, from where a thing first bars the way, in which a way round it must have been seen.
 _PASSING_ROWS = 4
 # Rows and columns: 40 cm to each side, for the border that the labels are unsure of, and the feet.
@@ -74,8 +76,8 @@ def plan(
     crowding = _crowding(hazard_m, walker)
     costs = crowding + _TIGHT_COST * crowding**2 + _SQUEEZE_COST * barred
     costs += _PERSON_COST * _crowding(from_people_m - _PERSON_ROOM_M, walker)
-    # Whoever stands on unseen ground, as all do at the start, gains nothing by going round it.
-    if clearance.at(np.array([(0, 0), walker.place_m])).unseen_m.min() >= _TREAD_M:
+    # Whoever is in the middle of unseen ground, as all are at the start, cannot go round it.
+    if (clearance.at(_AROUND_M @ axes.T).unseen_m < _TREAD_M).mean(axis=1).max() < _SURROUNDED:
         unseen = np.clip(1 - unseen_m / _UNSEEN_ROOM_M, 0, 1) * ~hidden
         ranges_m = ALONG_M + np.hypot(*walker.place_m)
         costs += unseen * np.interp(ranges_m, _UNSEEN_RANGES_M, _UNSEEN_COSTS)[:, None]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sov_seg.core.arrays import Array
-from sov_seg.core.conditions import Findings, Level, worst_level
+from sov_seg.core.conditions import Condition, Findings, Level, worst_level
 from sov_seg.core.stage import Stage
 from sov_seg.core.timeline import MAX_GAP_NS
 from sov_seg.ground.motion import Motion
@@ -65,10 +65,12 @@ class Guide(Stage):
         heading_rad = wrapped(wanted_rad + lead_rad)
         clear_route_m = _seen_part_m(route, walker, clearance)
 
-        if worst_level(findings) == Level.BLIND:
+        if worst_level(findings.keys() - {Condition.INTO_UNSEEN}) == Level.BLIND:
             stop, heading_rad, clear_route_m = BLIND, math.nan, clear_route_m[:0]
         elif stop := self._reason_to_wait(route, walker, people):
-            heading_rad = math.nan
+            heading_rad = heading_rad if stop == UNSEEN else math.nan
+        elif Condition.INTO_UNSEEN in findings:
+            stop = BLIND  # on the present course: the heading is the way to turn
         elif walker.cannot_turn_in_time(heading_rad, clearance):
             stop = BLOCKED
         clear_m = _length_m(clear_route_m)

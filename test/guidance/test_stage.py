@@ -125,12 +125,17 @@ def test_an_unseen_patch_is_gone_round_or_else_is_unsure():
 
 def test_where_nothing_is_seen_any_more_it_is_stop():
     said = advised(drawn(unknown=X > 1.2))
-    assert (said.advice, said.reason) == ("stop", "unseen")
+    assert (said.advice, said.reason, said.heading_rad) == ("stop", "unseen", pytest.approx(0))
 
 
 def test_blind_is_stop_with_no_way_to_turn():
     said = advised(drawn(), findings={Condition.DARK: ""})
     assert (said.advice, said.reason, said.record()["heading_rad"]) == ("stop", "blind", None)
+
+
+def test_whoever_walks_into_an_unseen_strip_is_stopped_and_turned_out_of_it():
+    said = advised(drawn(unknown=box((-1, 4), (-0.5, 0))), findings={Condition.INTO_UNSEEN: ""})
+    assert (said.advice, said.heading_rad > 0.1) == ("stop", True)
 
 
 def test_it_steps_aside_for_someone_oncoming_and_waits_for_someone_crossing():
@@ -180,6 +185,12 @@ def test_veer_is_corrected_and_a_turn_is_followed():
 def test_someone_who_stands_and_turns_away_has_chosen_that_way():
     frames = np.arange(60)
     assert headings_deg(0, 90.0 * (frames > 30), 1.2 * (frames < 20))[-1] == pytest.approx(90)
+
+
+def test_a_glance_from_a_body_that_stopped_askew_is_no_choice():
+    frames = np.arange(150)
+    heads_deg = (25 + 40 * np.sin(frames / 12) ** 3) * (frames > 30)
+    assert np.abs(headings_deg(0, heads_deg, 1.2 * (frames < 20))).max() < 0.1
 
 
 def test_a_jump_in_time_forgets_the_direction():
