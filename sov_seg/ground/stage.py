@@ -40,12 +40,15 @@ class Ground(Stage):
     def __init__(self, parameters: GroundParameters) -> None:
         self._parameters = parameters
         self._timeline = Timeline()
-        # It outlives a jump in time, as readings may have come ahead of their frames.
-        self._log = ImuLog()
         self._view_from_camera = np.eye(3)
         self.reset()
 
     def reset(self) -> None:
+        self._log = ImuLog()
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """The log outlives a jump in time, as readings may have come ahead of their frames."""
         self.mounting = self._view_from_camera @ self._parameters.camera_from_imu  # into the view
         self._inertial = Inertial(self._log, self.mounting, self._parameters.imu_offset_s)
         self._gravity = Gravity()
@@ -79,7 +82,7 @@ class Ground(Stage):
             return self._last
         if elapsed_s is None or self._last is None:
             self._view_from_camera = HALF_TURN if view.camera.half_turned else np.eye(3)
-            self.reset()
+            self._start_afresh()
             elapsed_s = 0.0
         reckoning, tracker, last = self._reckoning, self._tracker, self._last
         frozen = view.repeated or Condition.FROZEN in view.findings

@@ -15,8 +15,7 @@ from sov_seg.hazards.alerts.ranking import Alerts
 from sov_seg.hazards.alerts.road_edge import road_edge
 from sov_seg.hazards.alerts.roadside import roadside_m
 from sov_seg.hazards.alerts.sighting import Sighting
-from sov_seg.hazards.frame.bars import Bars
-from sov_seg.hazards.frame.observation import Observation, observe
+from sov_seg.hazards.frame.observation import Observation, Observer
 from sov_seg.hazards.frame.range_image import RangeImage, range_image
 from sov_seg.hazards.frame.terrain import MAX_RISER_M
 from sov_seg.hazards.mapping.local_map import LocalMap
@@ -45,7 +44,7 @@ class Hazards(Stage):
 
     def reset(self) -> None:
         self._stance: Stance | None = None
-        self._course, self._coverage, self._bars = Course(), Coverage(), Bars()
+        self._course, self._coverage, self._observer = Course(), Coverage(), Observer()
         self._alerts, self._movers = Alerts(self._objects.tracker.new_id), Movers()
         self._objects.reset()
         self._map.clear()
@@ -72,7 +71,7 @@ class Hazards(Stage):
         movers = [track for track in tracks if track.speed.moving and not track.companion]
         corridor = self._corridor(course.angle_rad)
         standing = in_corridor(corridor, self._map, self._alerts.standing, p)
-        sightings = standing + self._behind_a_glance()
+        sightings = self._with_the_way_walked(standing)
         sightings += self._movers.sightings(movers, course, self._map.moment.stance.clock_s, p)
         sightings = without_parts(sightings)
         if labels and motion.has_ground and (edge := road_edge(labels, view, motion, course, p)):
@@ -142,8 +141,7 @@ class Hazards(Stage):
         else:
             range_m = p.alert_range_m if motion.support == Support.GRAVITY else _GUESSED_RANGE_M
             start_m = np.full(len(image.bearings_rad), np.nan)
-        bars = self._bars.find(view, motion, image, ceiling_m) if view.matched else None
-        return observe(image, stance, start_m, range_m, ceiling_m, bars)
+        return self._observer.observe(view, motion, image, stance, start_m, range_m, ceiling_m)
 
     def _first_levels_m(self, image: RangeImage) -> Array:
         """The plane, unless the map has stairs or a ramp where a column's first sample lies."""
@@ -170,12 +168,13 @@ class Hazards(Stage):
             self._map, angle_rad, max(p.alert_range_m, CHECKED_M) + 0.4, p.corridor_width_m
         )
 
-    def _behind_a_glance(self) -> list[Sighting]:
-        """A wearer who stands and looks aside may walk on either way."""
+    def _with_the_way_walked(self, ahead: list[Sighting]) -> list[Sighting]:
+        """A wearer who stands and looks aside may walk on either way, but likelier as they came."""
         walked_rad = self._course.last_walked_rad
         if walked_rad is None or abs(wrapped(walked_rad - self._course.angle_rad)) < _GLANCE_RAD:
-            return []
-        return in_corridor(
+            return list(ahead)
+        near = [sighting for sighting in ahead if sighting.distance_m <= CHECKED_M]
+        return near + in_corridor(
             self._corridor(walked_rad), self._map, self._alerts.standing, self._parameters
         )
 

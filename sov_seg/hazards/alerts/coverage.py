@@ -40,8 +40,8 @@ class Coverage:
         ahead = np.abs(image.bearings_rad).argmin()
         in_view = image.elevations_rad[image.pixel[ahead] >= 0]
         down, up = np.tan(np.maximum((-in_view[0], in_view[-1]), 1e-3)) if len(in_view) else (1, 1)
-        # The head nods by a few degrees, which moves both limits.
-        self._near_ground_m = min(1.25 * image.camera_height_m / down, _MAX_NEAR_GROUND_M)
+        # The head nods, and the corners of the view meet the ground further out than its middle.
+        self._near_ground_m = min(1.5 * image.camera_height_m / down, _MAX_NEAR_GROUND_M)
         near_head_m = min(1.5 * max(head_m - image.camera_height_m, 0) / up, AIR_RANGE_M)
         self._near_air_m = max(self._near_ground_m, near_head_m)
         self._start_m = stance.position_m

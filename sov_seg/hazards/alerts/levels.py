@@ -24,7 +24,7 @@ _THICKNESS_M = 0.25
 _CONFIRMING_M = 0.35
 _STRAYING_M = 0.25
 # Further away than the status promises, what is both low and short is as often noise.
-_PLAIN_STEP_M, _LONG_EDGE_M, _SLIGHT_RANGE_M = 0.12, 0.9, 2.7
+_PLAIN_STEP_M, _LONG_EDGE_M, _SLIGHT_RANGE_M = 0.2, 1.1, 2.8
 # The foot of a wall is rounded by the matcher, and is no step.
 _FOOT_M = 0.2
 # More than a ramp rises from the first tread to the later ones, and less than a riser.
@@ -97,9 +97,8 @@ def name_edge(profile_m: Array, sign: int) -> tuple[Kind, float] | None:
     first_m = quantile(heights_m(_FIRST), 0.5) - level_m
     behind_m = level_m - quantile(heights_m(_BEHIND), 0.25)
     later_m = heights_m(_LATER) - level_m
-    if first_m < 0.75 * MIN_STEP_M:
+    if not first_m >= 0.75 * MIN_STEP_M:
         return None
-    first_m = MIN_STEP_M if np.isnan(first_m) else first_m
     goes_on = quantile(later_m, 0.7) > first_m + _FURTHER_STEP_M or behind_m > _FURTHER_STEP_M
     comes_back = quantile(later_m, 0.5) < min(first_m / 3, first_m - _FURTHER_STEP_M)
     if goes_on and first_m < _MAX_FIRST_TREAD_M and not comes_back:

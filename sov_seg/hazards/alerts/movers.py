@@ -20,7 +20,7 @@ _LEAVING_COSINE = 0.5
 # People veer, and their measured course does, by about this. Only what would still hit counts.
 _VEER_M_S = 0.1
 # The more time there is, the longer a collision course must hold.
-_NO_TIME_TO_WATCH_S, _WATCHING_SHARE = 1.8, 0.4
+_NO_TIME_TO_WATCH_S, _WATCHING_SHARE = 1.2, 0.3
 
 
 class Movers:

@@ -9,6 +9,7 @@ from sov_seg.core.arrays import Array
 from sov_seg.hazards.alerts.corridor import SPACING_M, Corridor, groups
 from sov_seg.hazards.alerts.flights import riser_of_flight
 from sov_seg.hazards.alerts.sighting import Sighting
+from sov_seg.hazards.frame.relief import CELL_M
 from sov_seg.hazards.mapping.cells import THING
 from sov_seg.hazards.results import Kind
 from sov_seg.hazards.walking import Stance
@@ -21,7 +22,9 @@ _FACE_DEPTH_M = 0.35
 # A wearer steers through a gap, and a matcher fattens each side of it by a few centimetres.
 _FATTENING_M, _FATTENING_RAD = 0.04, 0.025
 _STEERING_M, _STEERING_RAD = 0.15, 0.06
-_JAMB_DEPTH_M = 0.3
+_JAMB_DEPTH_M, _JAMB_HEIGHT_M, _STRAY_M = 0.3, 0.5, 0.15
+# Far away, a face smaller than a low box's is as often noise, which a nearer look removes.
+_PLAIN_FACE_M2, _SLIGHT_RANGE_M = 0.05, 3.3
 
 
 def obstacles(
@@ -34,7 +37,10 @@ def obstacles(
         return
     along_m, across_m = corridor.places_m.transpose(2, 0, 1)
     in_the_way = things & (np.abs(across_m) <= half_width_m) & (along_m > 0)
-    in_the_way &= ~_leaves_a_gap(things, across_m, corridor.along_m, width_m)
+    if in_the_way.any():
+        jambs = things & (spots["high_m"] - spots["low_m"] > _JAMB_HEIGHT_M)
+        for sides in (things, jambs):
+            in_the_way &= ~_beside_a_gap(sides, across_m, corridor.along_m, width_m)
     if not in_the_way.any():
         return
     whole, parts = groups(things, _SAME_THING_M / 2), groups(in_the_way, _SAME_THING_M)
@@ -43,7 +49,11 @@ def obstacles(
         own = parts == part
         nearest = _nearest(own, distances_m, across_m, spots)
         near = along_m < along_m[nearest] + _FACE_DEPTH_M
-        kind, height_m = _named(spots[own & near])
+        face = spots[own & near]
+        face_m2 = (face["high_m"] - face["low_m"]).sum() * SPACING_M**2 / CELL_M
+        if face_m2 < _PLAIN_FACE_M2 and along_m[nearest] > _SLIGHT_RANGE_M:
+            continue
+        kind, height_m = _named(face)
         if kind == Kind.obstacle and (riser_m := riser_of_flight(corridor, nearest)):
             kind, height_m = Kind.stairs_up, riser_m
         width_m = float(np.ptp(across_m[(whole == whole[nearest]) & near])) + SPACING_M / 2
@@ -73,13 +83,15 @@ def _named(face: Array) -> tuple[Kind, float]:
     )
 
 
-def _leaves_a_gap(things: Array, across_m: Array, along_m: Array, width_m: float) -> Array:
-    """(rows, 1): where things on both sides leave a way through, such as a door, about on course."""
+def _beside_a_gap(sides: Array, across_m: Array, along_m: Array, width_m: float) -> Array:
+    """The spots that flank a way through between `sides`, such as a door, that is about on course."""
     rows = np.ones((2 * round(_JAMB_DEPTH_M / SPACING_M) + 1, 1), np.uint8)
     left_m, right_m = (
-        cv2.erode(np.where(things & (aside_m >= 0), aside_m, 99).min(axis=1, keepdims=True), rows)
+        cv2.erode(np.where(sides & (aside_m >= 0), aside_m, 99).min(axis=1, keepdims=True), rows)
         for aside_m in (across_m, -across_m)
     )
     wide_enough = left_m + right_m >= width_m - _FATTENING_M - _FATTENING_RAD * along_m
     on_course = np.abs(left_m - right_m) / 2 <= _STEERING_M + _STEERING_RAD * along_m
-    return wide_enough & on_course
+    return (
+        wide_enough & on_course & ((across_m > left_m - _STRAY_M) | (across_m < _STRAY_M - right_m))
+    )

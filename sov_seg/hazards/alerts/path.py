@@ -9,7 +9,7 @@ from sov_seg.hazards.alerts.obstacles import obstacles
 from sov_seg.hazards.alerts.sighting import Sighting
 from sov_seg.hazards.mapping.local_map import LocalMap
 from sov_seg.hazards.parameters import HazardParameters
-from sov_seg.hazards.results import Kind, family_of
+from sov_seg.hazards.results import DOWNWARD, Kind, family_of
 
 # The course is unsure by a degree or two, so what only grazes the far end of the corridor waits.
 _SURE_M, _TAPER, _LEAST_SHARE = 2.5, 0.06, 0.6
@@ -17,7 +17,7 @@ _SURE_M, _TAPER, _LEAST_SHARE = 2.5, 0.06, 0.6
 _HYSTERESIS_M, _REPORTED_AROUND_M = 0.06, 0.5
 _MAX_BLUR_M = 0.3
 # How far behind a hazard its own far side lies: a hole's other wall, or the back of a low box.
-_FAR_SIDE_M, _SAME_PLACE_M = 1.5, 0.35
+_FAR_SIDE_M, _GUTTER_M, _SAME_PLACE_M = 1.5, 0.7, 0.35
 # A flight is no steeper than this, so what is lower there is the flight itself.
 _STAIRS_SLOPE, _FIRST_STEPS_M = 1.0, 0.6
 # A low thing is also seen as an edge, and a first riser also as a thing. These come first.
@@ -63,7 +63,9 @@ def _is_part_of(own: Sighting, nearer: Sighting) -> bool:
     if nearer.kind == Kind.obstacle:
         # The back of a low thing is no wider than it. A real edge goes on beside it.
         return behind_m < _FAR_SIDE_M and own.width_m < nearer.width_m + 2 * _SAME_PLACE_M
-    return nearer.kind == Kind.drop and behind_m < _FAR_SIDE_M
+    return nearer.kind in DOWNWARD and behind_m < (
+        _FAR_SIDE_M if nearer.kind == Kind.drop else _GUTTER_M
+    )
 
 
 def _half_width_m(

@@ -20,6 +20,8 @@ _HOLD_S, _KEEP_ID_S = 0.3, 1.5
 _NAMING_FRAMES = 5
 # Labels tremble, so the edge of the road must stay for a while to be believed.
 _ROAD_EDGE_S = 0.25
+# It is not on the map, so it is held from where it leaves the view until it is passed.
+_BELOW_VIEW_M = 2.8
 # Urgency is the time left, reckoned at no less than a slow walk. A fall is worse than a bump.
 _SLOW_WALK_M_S = 0.8
 _FALL_FACTOR = 0.8
@@ -39,8 +41,12 @@ class _Alert:
 
     @property
     def stands(self) -> bool:
-        young = self.kind == Kind.road_edge and self.age_s - self.unseen_s < _ROAD_EDGE_S
-        return self.unseen_s <= _HOLD_S and not young
+        if self.kind != Kind.road_edge:
+            return self.unseen_s <= _HOLD_S
+        below_view = self.sighting.distance_m < _BELOW_VIEW_M
+        return self.age_s - self.unseen_s >= _ROAD_EDGE_S and (
+            self.unseen_s <= _HOLD_S or below_view
+        )
 
 
 class Alerts:
@@ -77,9 +83,9 @@ class Alerts:
         self._alerts += [
             alert
             for alert in earlier
-            if alert.unseen_s <= _KEEP_ID_S
+            if (alert.unseen_s <= _KEEP_ID_S or alert.stands)
             and alert.sighting.track_id not in company_ids
-            and course.along_and_across(alert.sighting.place_m)[0] > 0
+            and _is_ahead(alert.sighting, course)
             and not any(_apart_m(alert.sighting, other) < _SAME_PLACE_M for other in sightings)
         ]
 
@@ -109,6 +115,11 @@ class Alerts:
             urgency = behind, left_s * (_FALL_FACTOR if kind in DOWNWARD else 1)
             ranked.append((urgency, [row[name] for name in HAZARD_COLUMNS]))
         return Table.of_rows(HAZARD_COLUMNS, [row for _, row in sorted(ranked)])
+
+
+def _is_ahead(sighting: Sighting, course: Course) -> bool:
+    along_m, across_m = course.along_and_across(sighting.place_m)
+    return bool(along_m > 0 and abs(across_m) < along_m + _SAME_PLACE_M)
 
 
 def _apart_m(a: Sighting, b: Sighting) -> float:

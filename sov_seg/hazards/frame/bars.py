@@ -2,6 +2,7 @@
 
 A line along the rows fits at any disparity, so it gets that of its background. But the wearer's
 own advance and bobbing move it up or down in the picture, by an amount that tells its range.
+The same finds the edge of a plain table, or of a black sign before a depth camera.
 """
 
 import math
@@ -33,7 +34,7 @@ _DEPTHS_M = 1 / np.linspace(1 / 20, 1 / 0.4, 120)
 _MAX_RANGE_M, _RANGE_ERROR_SHARE = 5.0, 0.04
 # Shares of an edge's contrast that the earlier pictures show where a depth puts it.
 _AGREES, _CLEARLY_BETTER = 0.7, 0.25
-_CLEARLY_NEARER = 0.75
+_CLEARLY_NEARER = 0.88
 _MIN_HEIGHT_M, _THICKNESS_M = 0.15, 0.03
 
 
@@ -211,5 +212,5 @@ def _as_slices(points: Array, image: RangeImage, ceiling_m: float) -> Array:
                 own["column"], own["first_row"], own["last_row"] = column, row - 1, row + 1
                 own["range_m"], own["range_error_m"] = range_m, _RANGE_ERROR_SHARE * range_m
                 own["low_m"], own["high_m"] = z - _THICKNESS_M / 2, z + _THICKNESS_M / 2
-                count += 1
+                own["is_line"], count = True, count + 1
     return slices[:count]

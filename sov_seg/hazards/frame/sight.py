@@ -2,9 +2,14 @@
 
 import numpy as np
 
-from sov_seg.compute.kernels import kernel
+from sov_seg.compute.kernels import inline, kernel
 from sov_seg.core.arrays import Array
-from sov_seg.hazards.frame.range_image import BEARING_STEP_RAD, OUT_OF_VIEW, RangeImage
+from sov_seg.hazards.frame.range_image import (
+    BEARING_STEP_RAD,
+    ELEVATION_STEP_RAD,
+    OUT_OF_VIEW,
+    RangeImage,
+)
 from sov_seg.hazards.frame.slices import SLICE
 from sov_seg.hazards.frame.terrain import MAX_RISER_M, MIRAGE, TERRAIN, THING, Terrain
 
@@ -13,7 +18,8 @@ NOT_LOOKED = 0.0
 
 _HARMLESS_ROWS = 3
 # The ground is 30 m away here, and what lies beyond is often plain.
-_HORIZON_RAD = float(np.radians(-3))
+HORIZON_RAD = float(np.radians(-3))
+_BEAM_RAD, _BEAM_SHAPE = float(np.radians(12)), 6
 # At least this much of a plain wall must be in view. It is also the height that is reported.
 _WALL_HEIGHT_M = 1.2
 _WALL_RANGE_M, _WALL_ERROR_M = 5.5, 0.1
@@ -34,6 +40,8 @@ def reach_of_rays(image: RangeImage, kinds: Array) -> Array:
     """
     reach_m = np.full(kinds.shape, NOT_LOOKED, np.float32)
     ranges, heights, camera_m = image.range_m, image.height_m, image.camera_height_m
+    # For each column, the first and the last row of an enclosed blank at eye level.
+    bands = np.zeros((len(kinds), 2), np.int64)
     for column, pixels in enumerate(image.pixel):
         reach, below, top = reach_m[column], -1, -1
         for row in range(len(reach)):
@@ -46,14 +54,54 @@ def reach_of_rays(image: RangeImage, kinds: Array) -> Array:
             if 0 <= below < row - 1:
                 if row - below <= _HARMLESS_ROWS + 1:
                     reach[below + 1 : row] = min(reach[below], reach[row])
-                elif image.elevations_rad[row] > _HORIZON_RAD or kinds[column, below] == THING:
+                elif image.elevations_rad[row] > HORIZON_RAD or kinds[column, below] == THING:
                     reach[below + 1 : row] = reach[below]
+                    if (
+                        image.elevations_rad[below] < -HORIZON_RAD
+                        and image.elevations_rad[row] > HORIZON_RAD
+                    ):
+                        bands[column] = below + 1, row - 1
                 else:
                     reach[below + 1 : row] = -reach[below]
             below = row
         if below >= 0:
             reach[below + 1 : top + 1] = reach[below]
+    _doubt_beams(bands, reach_m)
     return reach_m
+
+
+@inline
+def _doubt_beams(bands: Array, reach_m: Array) -> None:
+    """A long, thin blank at eye level may be a beam of the same shade as what is behind it."""
+    start = 0
+    for end in range(1, len(bands) + 1):
+        if (
+            end < len(bands)
+            and bands[end, 1]
+            and np.abs(bands[end] - bands[end - 1]).max() <= _HARMLESS_ROWS + 1
+        ):
+            continue
+        wide_rad = (end - start) * BEARING_STEP_RAD
+        thick_rad = (bands[start:end, 1] - bands[start:end, 0] + 1).mean() * ELEVATION_STEP_RAD
+        if bands[start, 1] and wide_rad >= max(_BEAM_RAD, _BEAM_SHAPE * thick_rad):
+            for column in range(start, end):
+                reach_m[column, bands[column, 0] : bands[column, 1] + 1] *= -1
+        start = end
+
+
+@kernel
+def settle_blanks(reach_m: Array, lines: Array) -> None:
+    """A blank that borders on a line is the rest of that thing, and lies at its range."""
+    for line in lines:
+        reach = reach_m[line["column"]]
+        for edge, onward in ((line["last_row"], 1), (line["first_row"], -1)):
+            row, found = edge + onward, False
+            while 0 <= row < len(reach) and (
+                reach[row] < 0 or not (found or abs(row - edge) > _HARMLESS_ROWS)
+            ):
+                if reach[row] < 0:
+                    reach[row], found = line["range_m"], True
+                row += onward
 
 
 @kernel

@@ -17,6 +17,7 @@ SLICE = np.dtype(
         ("low_m", "f4"),  # above the terrain there
         ("high_m", "f4"),
         ("cut_below", "?"),  # it runs out of the bottom of the view
+        ("is_line", "?"),  # ranged by motion, as depth looks through it
     ],
     align=True,
 )
@@ -52,7 +53,7 @@ def slice_things(image: RangeImage, terrain: Terrain, ceiling_m: float) -> Array
                 )
                 own["low_m"] = 0 if own["cut_below"] else low_m
                 own["high_m"] = min(heights[last] - level_m, ceiling_m)
-                count += 1
+                own["is_line"], count = False, count + 1
             first = last + 1
     return slices[:count].copy()
 

@@ -35,9 +35,9 @@ class Terrain(NamedTuple):
 
 
 @kernel
-def read_terrain(image: RangeImage, start_m: Array, max_range_m: float) -> Terrain:
+def read_terrain(image: RangeImage, echoes: Array, start_m: Array, max_range_m: float) -> Terrain:
     """`start_m` is the height of the terrain where each column begins, or NaN if any will do."""
-    kinds = np.zeros(image.range_m.shape, np.uint8)
+    kinds = echoes * np.uint8(MIRAGE)
     level_m = np.zeros(image.range_m.shape, np.float32)
     for column in range(len(kinds)):
         ranges, heights = image.range_m[column], image.height_m[column]
@@ -69,6 +69,8 @@ def _mark_mirages(ranges: Array, heights: Array, errors: tuple[Array, Array], ki
     range_errors, height_errors = errors
     ground_again_m = np.inf
     for row in range(len(ranges) - 1, -1, -1):
+        if kinds[row] == MIRAGE:
+            continue
         if heights[row] < -_CLEARLY_OFF_GROUND_M - 2 * height_errors[row]:
             if ranges[row] > ground_again_m + _FACE_DEPTH_M + 2 * range_errors[row]:
                 kinds[row] = MIRAGE

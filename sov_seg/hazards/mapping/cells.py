@@ -35,6 +35,7 @@ CELL = np.dtype(
         ("thing_error_m", "f4"),  # of its range
         ("thing_low_m", "f4"),
         ("thing_high_m", "f4"),
+        ("thing_is_line", "?"),
         ("thing_id", "i4"),
         ("thing_first_s", "f8"),
         ("thing_seen_s", "f8"),

@@ -15,6 +15,8 @@ from sov_seg.hazards.mapping.cells import Moment, claimed, from_wearer_m, has_gr
 _LASTING_VARIANCE_SHARE = 0.4
 # Ground whose height is less sure than this could hide a kerb.
 _MAX_GROUND_ERROR_M = 0.04
+# Where no plane fits, the depth is as likely to be bad as the ground to be stairs.
+_NO_PLANE_FACTOR = 4
 # Odometry's height drifts by about this in a second.
 _DRIFT_M2_S = 0.02**2
 
@@ -31,7 +33,7 @@ def take_ground(
         x, y = relief.first_x + i, relief.first_y + j
         cell, (x_m, y_m) = claimed(cells, x, y), from_wearer_m(stance, x, y)
         for axis in range(2):
-            variance_m2 = steps.step_variance_m2[i, j, axis]
+            variance_m2 = steps.step_variance_m2[i, j, axis] * (1 if walkable else _NO_PLANE_FACTOR)
             if variance_m2 < np.inf:
                 cell["step_m"][axis], cell["step_variance_m2"][axis] = _fused(
                     cell["step_m"][axis],

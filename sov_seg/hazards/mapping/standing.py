@@ -19,7 +19,8 @@ _SMALL_S, _SMALL_EVIDENCE = 0.25, 0.34
 _MAX_EVIDENCE = 2.0
 # What was never believed is forgotten unless it comes again this soon.
 _PATIENCE_S = 0.3
-_REFUTING_S = 0.15
+# Depth sees through a line that is there, so a line need only be found again within two steps.
+_REFUTING_S, _REFUTING_A_LINE_S = 0.15, 1.2
 _SAME_HEIGHT_M = 0.1
 _PLACE_GAIN = 0.5
 # A ray passes a thing if it ends this much, and its error, beyond it.
@@ -60,6 +61,7 @@ def take_things(
                     cell["thing"], _evidence_beside(cells, cell, low_m, high_m, stance.clock_s)
                 )
             cell["thing"] = min(cell["thing"] + (evidence if elapsed_s else 1), _MAX_EVIDENCE)
+            cell["thing_is_line"] = own["is_line"]
             cell["thing_id"], cell["thing_error_m"] = ids[k], own["range_error_m"]
         cell["thing_x_m"] += _PLACE_GAIN * (x_m - cell["thing_x_m"])
         cell["thing_y_m"] += _PLACE_GAIN * (y_m - cell["thing_y_m"])
@@ -89,7 +91,8 @@ def question_thing(
     if cell["thing"] < 1 and stance.clock_s - cell["thing_seen_s"] > _PATIENCE_S:
         cell["thing"] = 0
     elif _is_seen_through(cell, image, reach_m, stance, ground_m):
-        cell["thing"] = max(cell["thing"] - min(elapsed_s / _REFUTING_S, _TALL_EVIDENCE), 0)
+        refuting_s = _REFUTING_A_LINE_S if cell["thing_is_line"] else _REFUTING_S
+        cell["thing"] = max(cell["thing"] - min(elapsed_s / refuting_s, _TALL_EVIDENCE), 0)
 
 
 @inline

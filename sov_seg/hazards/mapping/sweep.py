@@ -9,6 +9,7 @@ from sov_seg.compute.kernels import inline, kernel
 from sov_seg.core.arrays import Array
 from sov_seg.hazards.frame.range_image import RangeImage, column_of, row_of
 from sov_seg.hazards.frame.relief import CELL_M, cell_of
+from sov_seg.hazards.frame.sight import HORIZON_RAD
 from sov_seg.hazards.mapping.cells import (
     AIR_BLANK,
     BAND_M,
@@ -91,7 +92,7 @@ def _without_harmless_blanks(
         for row in range(1, len(reach)):
             if reach[row] < 0 <= reach[row - 1]:
                 first = row
-            elif reach[row - 1] < 0 <= reach[row]:
+            elif reach[row - 1] < 0 <= reach[row] and image.elevations_rad[row] <= HORIZON_RAD:
                 away_m = image.camera_height_m / math.tan(
                     -image.elevations_rad[(2 * first + row) // 3]
                 )

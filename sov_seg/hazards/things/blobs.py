@@ -24,7 +24,7 @@ _AHEAD_COUNTS = 0.2
 _LEANING_M = 0.02
 
 _FACTS = np.dtype(
-    [(name, "f8") for name in ("area_m2", "low_m", "high_m", "off_path_m")]
+    [(name, "f8") for name in ("area_m2", "low_m", "high_m", "error_m", "off_path_m")]
     + [(name, "f8", 2) for name in ("centre_m", "nearest_m", "least_m", "most_m")]
     + [
         ("pixels", "i8", SAMPLES),
@@ -51,6 +51,7 @@ class Blob:
     low_m: float
     high_m: float
     area_m2: float
+    error_m: float  # of the range of a slice
     cut_below: bool  # it runs out of the bottom of the view
     leaning: bool  # its far end is its low end, as a cane's is
 
@@ -68,7 +69,10 @@ def find_blobs(image: RangeImage, slices: Array, course_rad: float) -> tuple[lis
             number,
             outlines[own["first"] : own["end"]],
             *(own[name] for name in ("pixels", "centre_m", "nearest_m", "least_m", "most_m")),
-            *(own[name].item() for name in ("low_m", "high_m", "area_m2", "cut_below", "leaning")),
+            *(
+                own[name].item()
+                for name in ("low_m", "high_m", "area_m2", "error_m", "cut_below", "leaning")
+            ),
         )
         for number in np.argsort(facts["off_path_m"])[:_MAX_BLOBS].tolist()
         for own in [facts[number]]
@@ -133,6 +137,7 @@ def _describe(
             fact["area_m2"] += _area_m2(piece)
             fact["cut_below"] |= piece["cut_below"]
         fact["end"], fact["high_m"] = end, own["high_m"].max()
+        fact["error_m"] = own["range_error_m"].mean()
         # The lowest of many noisy values is too low.
         fact["low_m"] = np.sort(lows_m[: end - fact["first"]])[(end - fact["first"]) // 5]
         lowest, highest = own[own["first_row"].argmin()], own[own["last_row"].argmax()]

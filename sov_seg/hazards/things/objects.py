@@ -51,9 +51,7 @@ class Objects:
         self.in_view = self.tracker.take(blobs)
         shifts_m, elapsed_s = self._flow.shifts_m(view, motion, blobs)
         for track, shift_m in zip(self.in_view, shifts_m, strict=True):
-            track.speed.measure(
-                track.blob, shift_m, elapsed_s, course.speed_m_s, view.camera.focal_baseline
-            )
+            track.speed.measure(track.blob, shift_m, elapsed_s, course.speed_m_s)
             self._companions.judge(track, course)
         if labels and blobs:
             points = view.points_at(np.concatenate([blob.pixels for blob in blobs]))

@@ -16,8 +16,8 @@ from sov_seg.hazards.walking import PlanarMotion
 _AVERAGING_S, _TRAIL_S = 0.35, 0.9
 # Slower than anyone walks.
 _MIN_SPEED_M_S = 0.45
-# The error of a thing's disparity, averaged over its points.
-_DISPARITY_NOISE_PX = 0.08
+# Of the error of one slice's range, what stays in the mean over a thing's points.
+_LASTING_SHARE = 0.45
 # At the speed of a vehicle, odometry's own error counts.
 _WALKING_M_S, _OWN_ERROR_SHARE = 1.0, 0.2
 _KEEP_MOVING_SHARE = 0.6
@@ -45,9 +45,7 @@ class Speed:
         self._ages_s = [age_s + step.elapsed_s for age_s in self._ages_s if age_s < _TRAIL_S]
         self._centres_m = step.move(self._centres_m[len(self._centres_m) - len(self._ages_s) :])
 
-    def measure(
-        self, blob: Blob, shift_m: Array, elapsed_s: float, own_m_s: float, focal_baseline: float
-    ) -> None:
+    def measure(self, blob: Blob, shift_m: Array, elapsed_s: float, own_m_s: float) -> None:
         """`shift_m` is that of its surface since the last frame, or NaN. `own_m_s` is the wearer's."""
         self._ages_s.append(0.0)
         self._centres_m = np.concatenate([self._centres_m, blob.centre_m[None]])
@@ -56,7 +54,7 @@ class Speed:
         self.measured_s = min(self.measured_s + elapsed_s, _AVERAGING_S)
         gain = min(elapsed_s / self.measured_s, 1)
         self.flow_m_s = self.flow_m_s + gain * (shift_m / elapsed_s - self.flow_m_s)
-        noise_m = blob.distance_m**2 * _DISPARITY_NOISE_PX / focal_baseline
+        noise_m = _LASTING_SHARE * blob.error_m
         needed_m_s = _MIN_SPEED_M_S + 3 * noise_m / self.measured_s
         needed_m_s += _OWN_ERROR_SHARE * max(own_m_s - _WALKING_M_S, 0)
         velocity_m_s = self._velocity_m_s(
