@@ -15,7 +15,6 @@ from sov_seg.evaluation.free_space import FreeScore
 from sov_seg.evaluation.labels import LabelScore
 from sov_seg.evaluation.motion import MotionScore
 from sov_seg.evaluation.walks import WalkScore
-from sov_seg.hazards.mapping.pixels import free_pixels
 from sov_seg.model.file import Model
 from sov_seg.pipeline import Pipeline
 from sov_seg.recordings.recording import Recording
@@ -56,16 +55,7 @@ def evaluate(
         if truth.disparity is not None:
             disparity.add(result.view.disparity, truth.disparity)
             if truth.labels is not None and not truth.own_ids:
-                true_view = replace(result.view, disparity=truth.disparity)
-                free.add(
-                    free_pixels(
-                        true_view,
-                        result.motion,
-                        result.surroundings.grid,
-                    ),
-                    truth.labels,
-                    result.view.camera.focal_baseline / truth.disparity,
-                )
+                free.add(result, truth.labels, truth.disparity)
     figures = labels.figures() if labels.confusion.counts.any() else {}
     figures |= (disparity.figures() if disparity.pixels else {}) | free.figures() | motion.figures()
     figures |= walk.figures()

@@ -16,8 +16,8 @@ from sov_seg.ground.motion import Motion
 _LEVER_M = 2.0
 _WALKING_M_S = 0.3
 # The head sways once in two steps, so the course over that distance is free of sway.
-_TWO_STEPS_M, _TWO_STEPS_S = 1.4, 2.5
-_RECENT_S = 0.4
+_TWO_STEPS_M, _TWO_STEPS_S = 1.4, 1.5
+_RECENT_S = 0.3
 # Sway turns the recent course by up to this. Anything more is a real turn.
 _SWAY_RAD = math.radians(6)
 _TURN_TO_HEAD_S = 0.7

@@ -6,27 +6,25 @@ from sov_seg.hazards.alerts.corridor import SPACING_M, Corridor
 from sov_seg.hazards.mapping.cells import THING
 
 _LENGTH_M, _HALF_WIDTH_M = 1.4, 0.3
-_MIN_LENGTH_M, _MIN_FILLED_SHARE = 0.9, 0.5
+_MIN_LENGTH_M, _MIN_FILLED_SHARE = 0.8, 0.4
 # From the gentlest stairs met at a slant to the steepest met square on.
 _SLOPES = (0.33, 1.05)
 # A flight starts at the ground, and its nosings lie in one plane. Furniture and bushes do neither.
 _MAX_START_M, _MAX_SCATTER_M = 0.4, 0.13
-_TREAD_M = 0.28
+_TREAD_M, _LOWEST_TREAD_M = 0.28, 0.1
 
 
 def riser_of_flight(corridor: Corridor, first: tuple[int, int]) -> float | None:
     """The height of a step, if the tops of the spots from `first` on climb as stairs do."""
     (row, lane), lanes = first, round(_HALF_WIDTH_M / SPACING_M)
     spots = corridor.spots[
-        row : row + round(_LENGTH_M / SPACING_M), lane - lanes : lane + lanes + 1
+        row : row + round(_LENGTH_M / SPACING_M), max(lane - lanes, 0) : lane + lanes + 1
     ]
     things = spots["state"] == THING
-    if np.count_nonzero(things.any(axis=1)) * SPACING_M < _MIN_LENGTH_M * _MIN_FILLED_SHARE:
-        return None
+    treads_m = np.nan_to_num(spots["ground_m"] - corridor.ground_m)
+    tops_m = np.where(things, np.maximum(spots["high_m"], treads_m), treads_m)
     # Through the gaps, the floor under the flight is seen as well.
-    treads_m = np.where(spots["ground_is_seen"], spots["ground_m"] - corridor.ground_m, 0)
-    tops_m = np.where(things, spots["high_m"], treads_m)
-    raised = things | (treads_m > _MAX_START_M)
+    raised = tops_m > _LOWEST_TREAD_M
     rows, lanes_used = np.nonzero(raised)
     if raised.mean() < _MIN_FILLED_SHARE or np.ptp(rows) * SPACING_M < _MIN_LENGTH_M:
         return None

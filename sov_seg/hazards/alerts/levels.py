@@ -6,6 +6,7 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.hazards.alerts.corridor import SPACING_M, Corridor, groups, grown
+from sov_seg.hazards.alerts.flights import riser_of_flight
 from sov_seg.hazards.alerts.sighting import Sighting
 from sov_seg.hazards.frame.relief import CELL_M
 from sov_seg.hazards.frame.terrain import MAX_RISER_M
@@ -16,7 +17,7 @@ from sov_seg.hazards.results import Kind
 # Distances from the edge, square to it, at which `name_edge` wants the heights.
 PROFILE_M = np.arange(-1.0, 1.35, 0.05)
 _PROFILE_LANES_M = np.array([-0.2, -0.1, 0, 0.1, 0.2])
-_BEHIND, _BEFORE, _FIRST, _LATER = (-1, -0.55), (-0.3, -0.1), (0.1, 0.26), (0.6, 1.3)
+_BEHIND, _BEFORE, _FIRST, _LATER = (-1, -0.55), (-0.3, -0.1), (0.1, 0.26), (0.4, 1.3)
 # An edge is two cells thick, and anything shorter than a foot is noise.
 _MIN_SPOTS, _MIN_LENGTH_M = 8, 0.25
 _THICKNESS_M = 0.25
@@ -61,6 +62,9 @@ def edges(corridor: Corridor, half_width_m: Array, local_map: LocalMap) -> Itera
         onward = sign * step_m / max(np.hypot(*step_m), 1e-6)
         if named := name_edge(_profile(local_map, middle_m, onward), sign):
             kind, height_m = named
+            if kind in (Kind.step_up, Kind.obstacle):
+                first = divmod(int(np.where(near, along_m, np.inf).argmin()), near.shape[1])
+                kind = Kind.stairs_up if riser_of_flight(corridor, first) else kind
             slight = (
                 abs(height_m) < _PLAIN_STEP_M and np.ptp(believed_m, axis=0).max() < _LONG_EDGE_M
             )

@@ -10,7 +10,7 @@ from sov_seg.hazards.alerts.corridor import SPACING_M, Corridor, groups
 from sov_seg.hazards.alerts.flights import riser_of_flight
 from sov_seg.hazards.alerts.sighting import Sighting
 from sov_seg.hazards.frame.relief import CELL_M
-from sov_seg.hazards.mapping.cells import THING
+from sov_seg.hazards.mapping.cells import MAYBE_THING, THING
 from sov_seg.hazards.results import Kind
 from sov_seg.hazards.walking import Stance
 
@@ -53,7 +53,12 @@ def obstacles(
         face_m2 = (face["high_m"] - face["low_m"]).sum() * SPACING_M**2 / CELL_M
         if face_m2 < _PLAIN_FACE_M2 and along_m[nearest] > _SLIGHT_RANGE_M:
             continue
-        kind, height_m = _named(face)
+        # Noise parts the top of a post from its foot, and the foot may be believed later.
+        apart_m = np.abs(corridor.places_m - corridor.places_m[nearest])
+        around = (apart_m[..., 0] < _FACE_DEPTH_M + _SPREAD_SIGMAS * spots["error_m"][nearest]) & (
+            apart_m[..., 1] < _SAME_THING_M / 2
+        )
+        kind, height_m = _named(face, spots[around & (things | (spots["state"] == MAYBE_THING))])
         if kind == Kind.obstacle and (riser_m := riser_of_flight(corridor, nearest)):
             kind, height_m = Kind.stairs_up, riser_m
         width_m = float(np.ptp(across_m[(whole == whole[nearest]) & near])) + SPACING_M / 2
@@ -73,14 +78,12 @@ def _nearest(own: Array, distances_m: Array, across_m: Array, spots: Array) -> t
     return divmod(int(costs_m.argmin()), own.shape[1])
 
 
-def _named(face: Array) -> tuple[Kind, float]:
+def _named(face: Array, around: Array) -> tuple[Kind, float]:
     # The lowest of many noisy values is too low.
     low_m = float(np.sort(face["low_m"])[len(face) // 5])
-    return (
-        (Kind.overhead, low_m)
-        if low_m > OVERHEAD_M
-        else (Kind.obstacle, float(face["high_m"].max()))
-    )
+    if low_m > OVERHEAD_M and around["low_m"].min() > OVERHEAD_M / 2:
+        return Kind.overhead, low_m
+    return Kind.obstacle, float(face["high_m"].max())
 
 
 def _beside_a_gap(sides: Array, across_m: Array, along_m: Array, width_m: float) -> Array:

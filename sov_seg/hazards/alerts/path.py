@@ -7,6 +7,7 @@ from sov_seg.hazards.alerts.corridor import Corridor
 from sov_seg.hazards.alerts.levels import edges
 from sov_seg.hazards.alerts.obstacles import obstacles
 from sov_seg.hazards.alerts.sighting import Sighting
+from sov_seg.hazards.frame.terrain import MAX_RISER_M
 from sov_seg.hazards.mapping.local_map import LocalMap
 from sov_seg.hazards.parameters import HazardParameters
 from sov_seg.hazards.results import DOWNWARD, Kind, family_of
@@ -18,6 +19,7 @@ _HYSTERESIS_M, _REPORTED_AROUND_M = 0.06, 0.5
 _MAX_BLUR_M = 0.3
 # How far behind a hazard its own far side lies: a hole's other wall, or the back of a low box.
 _FAR_SIDE_M, _GUTTER_M, _SAME_PLACE_M = 1.5, 0.7, 0.35
+_RIM_M = 0.1
 # A flight is no steeper than this, so what is lower there is the flight itself.
 _STAIRS_SLOPE, _FIRST_STEPS_M = 1.0, 0.6
 # A low thing is also seen as an edge, and a first riser also as a thing. These come first.
@@ -61,8 +63,10 @@ def _is_part_of(own: Sighting, nearer: Sighting) -> bool:
     if nearer.kind == Kind.stairs_down or family_of(own.kind) == family_of(nearer.kind):
         return True
     if nearer.kind == Kind.obstacle:
-        # The back of a low thing is no wider than it. A real edge goes on beside it.
-        return behind_m < _FAR_SIDE_M and own.width_m < nearer.width_m + 2 * _SAME_PLACE_M
+        # The back of a low thing, or the rim of a shadow, is no wider than it. A real edge goes on.
+        narrow = own.width_m < nearer.width_m + 2 * _SAME_PLACE_M
+        shallow = abs(own.height_m) < (MAX_RISER_M if nearer.height_m < 2 * MAX_RISER_M else _RIM_M)
+        return narrow and shallow and (behind_m < _FAR_SIDE_M or abs(own.height_m) < _RIM_M)
     return nearer.kind in DOWNWARD and behind_m < (
         _FAR_SIDE_M if nearer.kind == Kind.drop else _GUTTER_M
     )

@@ -12,7 +12,7 @@ from sov_seg.hazards.alerts.sighting import Sighting, time_to_contact_s
 from sov_seg.hazards.results import DOWNWARD, HAZARD_COLUMNS, UPWARD, Kind, family_of
 from sov_seg.hazards.walking import Course, PlanarMotion, bearing_rad, wrapped
 
-_SAME_PLACE_M = 0.6
+_SAME_PLACE_M, _SHOULDER_M = 0.6, 0.4
 # What a step or a flight is also taken for.
 _RISING = {Kind.obstacle, *UPWARD}
 # A hazard outlasts a few frames that miss it, and keeps its id for longer.
@@ -119,7 +119,7 @@ class Alerts:
 
 def _is_ahead(sighting: Sighting, course: Course) -> bool:
     along_m, across_m = course.along_and_across(sighting.place_m)
-    return bool(along_m > 0 and abs(across_m) < along_m + _SAME_PLACE_M)
+    return bool(along_m > 0 and abs(across_m) < max(along_m, _SHOULDER_M))
 
 
 def _apart_m(a: Sighting, b: Sighting) -> float:

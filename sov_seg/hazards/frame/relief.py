@@ -9,7 +9,7 @@ import numpy as np
 from sov_seg.compute.kernels import inline, kernel
 from sov_seg.core.arrays import Array
 from sov_seg.hazards.frame.range_image import ELEVATION_STEP_RAD, RangeImage
-from sov_seg.hazards.frame.terrain import TERRAIN, THING, UNUSED, Terrain
+from sov_seg.hazards.frame.terrain import MAX_RISER_M, TERRAIN, THING, UNUSED, Terrain
 from sov_seg.hazards.walking import Stance
 
 CELL_M = 0.1
@@ -39,7 +39,7 @@ class Relief(NamedTuple):
     first_y: int
     height_m: Array  # float32
     weight: Array  # 1 / the height's variance; 0 where there is no height
-    seen: Array  # bool. The rest lies behind an edge, and has the height that is seen beyond it
+    seen: Array  # bool. Behind an edge, a cell has the height that is seen beyond it
 
 
 def read_relief(image: RangeImage, terrain: Terrain, stance: Stance) -> Relief:
@@ -69,18 +69,20 @@ def _fill_single_cells(relief: Relief, total_around: Array, weight_around: Array
 
 @kernel
 def make_room(relief: Relief, image: RangeImage, slices: Array, stance: Stance) -> None:
-    """Takes out the cells in which each slice may stand, for all that its depth says."""
+    """No ground is seen where a slice may stand, for all that its depth says. Its foot spoils heights."""
     first_x, first_y, _, weights, seen = relief
     for own in slices:
         if own["first_row"] == own["last_row"]:
             continue
         bearing, away_m = image.bearings_rad[own["column"]] + stance.heading_rad, own["range_m"]
         ray, doubt_m = (math.cos(bearing), math.sin(bearing)), 2 * own["range_error_m"]
+        has_foot = own["low_m"] < MAX_RISER_M < own["high_m"] - own["low_m"]
         around = min(round(_FRINGE_RAD * away_m / CELL_M), 3)
         for at_m in np.arange(away_m - min(doubt_m, 3 * CELL_M), away_m + CELL_M / 2, CELL_M / 2):
             at = _element(first_x, first_y, stance, ray, at_m)
             i, j = np.intp(at[0]), np.intp(at[1])
-            weights[i - around : i + around + 1, j - around : j + around + 1] = 0
+            if has_foot:
+                weights[i - around : i + around + 1, j - around : j + around + 1] = 0
             seen[i - around : i + around + 1, j - around : j + around + 1] = False
 
 
@@ -106,7 +108,7 @@ def _from_above(image: RangeImage, kinds: Array, stance: Stance) -> Relief:
                 before_m, before_z = ranges[column, last], heights[column, last]
                 row_m = ELEVATION_STEP_RAD * (away_m**2 / max(camera_m - z, 0.1) + camera_m - z)
                 if away_m - before_m <= max(
-                    _HARMLESS_GAP_M, 2 * row_m + image.range_error_m[column, row]
+                    _HARMLESS_GAP_M, 2 * (row_m + image.range_error_m[column, row])
                 ):
                     from_m = min(before_m, away_m)
                 elif before_z - z > 3 * error_m:

@@ -26,7 +26,8 @@ _AROUND, _ROUGHEST_M = (11, 11), 0.08
 # The smaller of two measured variances is below the true one.
 _ROUGH_FACTOR = 2.0
 # Of nine. At the rim of what is seen, a cell gets only the samples that noise throws outwards.
-_MIN_FILLED = 7
+_MIN_FILLED, _WELL_FILLED = 3, 7
+_RIM_FACTOR, _RIM_ERROR_M = 3.0, 0.03
 _MEDIAN_SIGMAS = 0.6745
 _MIN_CELLS_TO_JUDGE_NOISE, _LEAST_ERROR_SHARE = 100, 0.7
 
@@ -74,6 +75,8 @@ def _measure(
             after_m = mean_m[i + _BEYOND * x, j + _BEYOND * y] - mean_m[high]
             rises_m[axis] -= _slope(rises_m[axis], before_m, after_m) * 2 * _BESIDE * CELL_M
             variance = step_variance_m2[i, j, axis] = variance_m2[low] + variance_m2[high]
+            if min(filled[low], filled[high]) < _WELL_FILLED:
+                step_variance_m2[i, j, axis] = _RIM_FACTOR * variance + _RIM_ERROR_M**2
             sigmas[count], count = abs(rises_m[axis]) / math.sqrt(variance), count + 1
 
             near_low = height_m[i - x, j - y] if own_weight[i - x, j - y] else mean_m[low]

@@ -50,7 +50,7 @@ UNKNOWN, CLEAR, VEILED, EDGE, THING, MAYBE_EDGE, MAYBE_THING = range(7)
 
 # Two thirds of a 6 cm kerb, the lowest that is looked for.
 MIN_STEP_M = 0.04
-_SUSPECT_SIGMAS, _SURE_SIGMAS = 2.0, 3.5
+_SUSPECT_SIGMAS, _SURE_SIGMAS = 2.5, 3.5
 # Once odometry may be this far off, a cell is no longer where it was seen to be clear.
 _MAX_CLEAR_BLUR_M = 0.25
 # Glare passes over the ground sooner than this. What stays blank may be hidden by something plain.

@@ -13,8 +13,11 @@ from sov_seg.hazards.mapping.cells import Moment, claimed, from_wearer_m, has_gr
 
 # Part of a frame's error comes again in the next, so no averaging gets below this share of it.
 _LASTING_VARIANCE_SHARE = 0.4
-# Ground whose height is less sure than this could hide a kerb.
+# Ground whose height is less sure than this could hide a kerb. A look from afar may be coarser,
+# since it lapses as the wearer nears.
 _MAX_GROUND_ERROR_M = 0.04
+# From afar, a bank or a low bush cannot be told from a ramp. A pavement is lower than this.
+_MAX_FAR_HEIGHT_M = 0.2
 # Where no plane fits, the depth is as likely to be bad as the ground to be stairs.
 _NO_PLANE_FACTOR = 4
 # Odometry's height drifts by about this in a second.
@@ -49,8 +52,10 @@ def take_ground(
                 cell["ground_m"], cell["ground_variance_m2"] = height_m, np.inf
             continue
         _take_height(cell, height_m, float(steps.height_variance_m2[i, j]), stance.clock_s)
-        if walkable and cell["ground_variance_m2"] < _MAX_GROUND_ERROR_M**2:
-            away_m = math.sqrt(x_m**2 + y_m**2)
+        away_m = math.sqrt(x_m**2 + y_m**2)
+        allowed_m = _MAX_GROUND_ERROR_M * max(away_m / sharp_m, 1) ** 2
+        plausible = away_m <= sharp_m or relief.height_m[i, j] < _MAX_FAR_HEIGHT_M
+        if walkable and plausible and cell["ground_variance_m2"] < allowed_m**2:
             seen_from_m = away_m if away_m > sharp_m else 0
             cell["seen_from_m"] = min(seen_from_m, cell["seen_from_m"]) if known else seen_from_m
             cell["ground_seen_s"], cell["ground_doubt_m2"] = stance.clock_s, stance.doubt_m2
