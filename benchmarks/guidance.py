@@ -11,7 +11,12 @@ from sov_seg import Config
 from sov_seg.cli.options import within
 from sov_seg.evaluation import following
 from sov_seg.evaluation.following import COLLISION, FALL, FINISHED, STOPPED, Journey
+from sov_seg.guidance.results import GO
+from sov_seg.safety_path import SafetyPath
 from sov_seg.simulation.courses import DEAD_ENDS, cluttered_course
+from sov_seg.simulation.gait import Gait
+from sov_seg.simulation.street import build_street
+from sov_seg.simulation.walk import Walk
 from sov_seg.simulation.wearers import WEARERS, Wearer
 
 # Tuning uses seeds below 1000.
@@ -21,6 +26,8 @@ _PASSABLE_M, _DEAD_END_M = 36.0, 14.0
 # Courses whose seed is a multiple of this have a dead end.
 _DEAD_END_EVERY = 4
 _IN_TIME, _AT_THE_END_M = 1.3, 3.0
+# The course is not known until the first step has been taken.
+_CLEAR_WALKS, _CLEAR_S, _FIRST_STEP_S = 3, 20.0, 1.0
 _ADVISERS = {"guidance": following.by_guidance, "widest_gap": following.by_widest_gap}
 _WALKERS = (*_ADVISERS, "unguided")
 
@@ -60,6 +67,26 @@ def run(arguments: Namespace) -> None:
         failed = [_told(own) for own in journeys if not _went_well(own)]
         notes.append(f"Failed, {walker}: {'; '.join(failed) or 'none'}.")
     print("", *notes, "To replay one: --first-seed SEED --courses 1.", sep="\n")
+    if "guidance" in arguments.walkers:
+        heading(
+            "Simulated clear pavement, with glances",
+            "Seed",
+            "Heading off the course °, median and worst",
+            "Go %",
+        )
+        for seed in range(first, first + min(_CLEAR_WALKS, arguments.courses)):
+            row(seed, *_on_clear_pavement(seed, wearer, config))
+
+
+def _on_clear_pavement(seed: int, wearer: Wearer, config: Config) -> tuple[str, float]:
+    """For a wearer who weaves along on their own."""
+    gait, path = wearer.worn_on(Gait(seed)), SafetyPath(config)
+    scene = build_street(seed, gait.speed_m_s * _CLEAR_S, people=False)
+    frames = Walk(scene, gait, wearer.headset, _FPS, with_depth=False).recording(_CLEAR_S)
+    said = [path.process(frame).guidance for frame in frames][round(_FIRST_STEP_S * _FPS) :]
+    off_deg = np.degrees([abs(own.heading_rad - own.course_rad) for own in said])
+    going = np.mean([own.advice == GO for own in said])
+    return f"{np.nanmedian(off_deg):.1f}, {np.nanmax(off_deg):.1f}", 100 * going
 
 
 def _journey(walker: str, seed: int, wearer: Wearer, config: Config) -> Journey:

@@ -29,16 +29,18 @@ from sov_seg.config import STAGES
 from sov_seg.core.conditions import Condition
 from sov_seg.core.files import share_folder
 from sov_seg.recordings.recording import Entry, of_entries
+from sov_seg.safety_path import SafetyPath
 from sov_seg.sensors.decoding import CAMERA_FRAME, raw_pixels, stamp_ns
 
 CONTRACT = {
     **dict.fromkeys(("labels", "confidence", "overlay"), (Image, CAMERA_FRAME)),
-    **dict.fromkeys(("points", "objects", "hazards"), (PointCloud2, "wearer")),
+    **dict.fromkeys(("points", "objects", "hazards", "guidance"), (PointCloud2, "wearer")),
     "disparity": (DisparityImage, CAMERA_FRAME),
     "odom": (Odometry, "odom"),
     "map": (PointCloud2, "odom"),
     "free_space": (LaserScan, "wearer"),
     "markers": (MarkerArray, "wearer"),
+    "route": (PathMessage, "wearer"),
     "path": (PathMessage, "wearer"),
 }
 
@@ -98,6 +100,15 @@ def test_the_graphs_labels_equal_the_pipelines(played, frames, model):
         np.testing.assert_array_equal(raw_pixels(labels), result.labels)
         np.testing.assert_array_equal(raw_pixels(confidence), result.confidence)
         np.testing.assert_array_equal(scan.ranges, result.surroundings.free_space.ranges_m)
+
+
+def test_the_graphs_guidance_equals_the_pipelines_and_is_in_the_contracts_columns(played, frames):
+    path = SafetyPath(Config())
+    for frame, cloud in zip(frames, messages(played, "guidance"), strict=True):
+        names = [field.name for field in cloud.fields]
+        assert names == ["advice", "heading_rad", "course_rad", "clear_m"]
+        (row,) = path.process(frame).guidance.table.values
+        np.testing.assert_array_equal(np.frombuffer(cloud.data, np.float32), row)
 
 
 def test_each_stage_is_a_process_and_all_end_cleanly(played):
@@ -280,5 +291,6 @@ def test_the_demo_leaves_a_report_with_a_hazard(tmp_path):
         json.loads((out / "hazards.jsonl").read_text().splitlines()[-1])["hazards"][0]["kind"]
         == "obstacle"
     )
+    assert '"advice": "unsure"' in (out / "hazards.jsonl").read_text()
     assert (out / "overlay.mp4").stat().st_size > 10_000
     assert "data:image/jpeg" in (out / "report.html").read_text()
