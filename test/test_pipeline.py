@@ -21,7 +21,7 @@ def pipeline(model):
 def test_a_simulated_street_is_labelled_right(pipeline, walk, frames):
     results = [pipeline.process(frame) for frame in frames]
     assert (results[-1].labels == walk.truth(len(frames) - 1).labels).mean() > 0.88
-    assert results[-1].findings == {}
+    assert list(results[-1].findings) == [Condition.PATH_UNSEEN]  # too near, since the start
 
 
 def test_after_a_jump_in_time_or_a_reset_nothing_is_carried_over(pipeline, frames):

@@ -26,12 +26,13 @@ from sov_seg.hazards.things.blobs import NO_BLOB, find_blobs
 from sov_seg.hazards.things.naming import LatestLabels
 from sov_seg.hazards.things.objects import Objects
 from sov_seg.hazards.things.tracks import Track
-from sov_seg.hazards.walking import Course, PlanarMotion, Stance, wrapped
+from sov_seg.hazards.walking import Course, PlanarMotion, Stance
 from sov_seg.stereo.view import View
 
 # Without any idea of up, only what is this close counts.
 _GUESSED_RANGE_M = 1.5
-_GLANCE_RAD = 0.15
+# Two steps.
+_GLANCE_RANGE_M = 1.6
 
 
 class Hazards(Stage):
@@ -170,10 +171,10 @@ class Hazards(Stage):
 
     def _with_the_way_walked(self, ahead: list[Sighting]) -> list[Sighting]:
         """A wearer who stands and looks aside may walk on either way, but likelier as they came."""
-        walked_rad = self._course.last_walked_rad
-        if walked_rad is None or abs(wrapped(walked_rad - self._course.angle_rad)) < _GLANCE_RAD:
+        course, walked_rad = self._course, self._course.last_walked_rad
+        if walked_rad is None or not course.turned_away:
             return list(ahead)
-        near = [sighting for sighting in ahead if sighting.distance_m <= CHECKED_M]
+        near = [own for own in ahead if own.distance_m <= _GLANCE_RANGE_M or not course.glancing]
         return near + in_corridor(
             self._corridor(walked_rad), self._map, self._alerts.standing, self._parameters
         )

@@ -21,6 +21,7 @@ _RECENT_S = 0.3
 # Sway turns the recent course by up to this. Anything more is a real turn.
 _SWAY_RAD = math.radians(6)
 _TURN_TO_HEAD_S = 0.7
+_GLANCE_RAD, _GLANCE_S = 0.15, 1.5
 
 
 class Stance(NamedTuple):
@@ -93,6 +94,7 @@ class Course:
         self.velocity_m_s = np.zeros(2)
         self.last_walked_rad: float | None = None
         self._trail: deque[Stance] = deque()
+        self._gaze: Stance | None = None  # when the head last turned
 
     @property
     def speed_m_s(self) -> float:
@@ -102,7 +104,24 @@ class Course:
     def walking(self) -> bool:
         return self.speed_m_s > _WALKING_M_S
 
+    @property
+    def glancing(self) -> bool:
+        """Whether the wearer stands, and has only just looked away from the way they came."""
+        if self._gaze is None or not self.turned_away:
+            return False
+        return self._trail[-1].clock_s - self._gaze.clock_s < _GLANCE_S
+
+    @property
+    def turned_away(self) -> bool:
+        walked_rad = self.last_walked_rad
+        return walked_rad is not None and abs(wrapped(walked_rad - self.angle_rad)) > _GLANCE_RAD
+
     def advance(self, stance: Stance) -> None:
+        if (
+            not self._gaze
+            or abs(wrapped(stance.heading_rad - self._gaze.heading_rad)) > _GLANCE_RAD
+        ):
+            self._gaze = stance
         trail = self._trail
         trail.append(stance)
         if len(trail) == 1:

@@ -62,6 +62,8 @@ def test_an_object_has_one_id_its_size_and_its_time_to_contact():
             "height_m": 0.8,
             "time_to_contact_s": 2.43,
             "label": 0,
+            "course_bearing_rad": 0,
+            "width_m": 0.4,
         },
         abs=0.2,
     )
@@ -165,8 +167,8 @@ def test_what_a_dog_hides_is_not_free():
     assert not seen(scene, 4)[-1].free_space.ranges_m[AHEAD + 13] > 2.4
 
 
-def test_shadows_paint_and_the_foot_of_a_ramp_raise_no_alert():
-    assert false_alerts(503, 3, Headset(), Config(), 15, "") == []
+def test_shadows_paint_and_a_whole_ramp_raise_no_alert():
+    assert false_alerts(503, 12, Headset(), Config(), 15, "") == []
 
 
 def test_labels_name_objects_and_find_the_edge_of_the_road():

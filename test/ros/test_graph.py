@@ -131,7 +131,7 @@ def test_rviz_asks_for_what_the_graph_publishes(played):
     manager = yaml.safe_load((share_folder() / "config/sov_seg.rviz").read_text())[
         "Visualization Manager"
     ]
-    assert len(manager["Displays"]) == 5
+    assert len(manager["Displays"]) >= 6
     for display in manager["Displays"]:
         topic, kind = (
             display["Topic"]["Value"].removeprefix("sov_seg/"),

@@ -25,7 +25,7 @@ _THICKNESS_M = 0.25
 _CONFIRMING_M = 0.35
 _STRAYING_M = 0.25
 # Further away than the status promises, what is both low and short is as often noise.
-_PLAIN_STEP_M, _LONG_EDGE_M, _SLIGHT_RANGE_M = 0.2, 1.1, 2.8
+_PLAIN_STEP_M, _LONG_EDGE_M, _SLIGHT_RANGE_M = 0.25, 1.0, 2.8
 # The foot of a wall is rounded by the matcher, and is no step.
 _FOOT_M = 0.2
 # More than a ramp rises from the first tread to the later ones, and less than a riser.
@@ -65,9 +65,7 @@ def edges(corridor: Corridor, half_width_m: Array, local_map: LocalMap) -> Itera
             if kind in (Kind.step_up, Kind.obstacle):
                 first = divmod(int(np.where(near, along_m, np.inf).argmin()), near.shape[1])
                 kind = Kind.stairs_up if riser_of_flight(corridor, first) else kind
-            slight = (
-                abs(height_m) < _PLAIN_STEP_M and np.ptp(believed_m, axis=0).max() < _LONG_EDGE_M
-            )
+            slight = abs(height_m) < _PLAIN_STEP_M and np.ptp(believed_m[:, 1]) < _LONG_EDGE_M
             if slight and along_m[near].min() > _SLIGHT_RANGE_M:
                 continue
             nearest_m = _nearest_on_edge(spots["place_m"][near], middle_m, onward, corridor)

@@ -15,6 +15,8 @@ from sov_seg.hazards.walking import Course
 
 # A child's legs. The speed of anything smaller is mostly noise.
 _MIN_AREA_M2 = 0.12
+# People and vehicles fill this share of their box. A scatter of false matches does not.
+_MIN_SOLIDITY = 0.2
 # The cosine of the angle, from the line of sight, within which a thing is moving off.
 _LEAVING_COSINE = 0.5
 # People veer, and their measured course does, by about this. Only what would still hit counts.
@@ -56,7 +58,8 @@ def collision_in_s(blob: Blob, velocity_m_s: Array, course: Course, width_m: flo
     leaving = velocity_m_s @ blob.nearest_m > _LEAVING_COSINE * blob.distance_m * math.hypot(
         *velocity_m_s
     )
-    if leaving or math.isinf(contact_s) or blob.area_m2 < _MIN_AREA_M2:
+    box_m2 = max(blob.most_m - blob.least_m) * (blob.high_m - blob.low_m)
+    if leaving or math.isinf(contact_s) or blob.area_m2 < max(_MIN_AREA_M2, _MIN_SOLIDITY * box_m2):
         return np.inf
     aside_m = blob.outline_m @ (relative_m_s[1], -relative_m_s[0]) / math.hypot(*relative_m_s)
     miss_m = max(aside_m.min(), -aside_m.max())

@@ -144,8 +144,9 @@ def _ranged(
                 peak = v + (below - above) / (2 * (2 * contrasts[k] - above - below))
                 rays[k] = ((u + 0.5) * _SQUEEZE - 0.5 - cx) / fx, (peak - cy) / fy
                 depths_m[k] = focal_baseline / np.fmax(disparity[v, u * _SQUEEZE], 0.1)
-            depth_m = _better_depth(rays, contrasts, depths_m, lens, earlier)
-            if depth_m * length * _SQUEEZE / fx >= _MIN_LENGTH_M:
+            nearest_m = _MIN_LENGTH_M * fx / (length * _SQUEEZE)
+            depth_m = _better_depth(rays, contrasts, depths_m, nearest_m, lens, earlier)
+            if not np.isnan(depth_m):
                 for v, u in own:
                     x, y = ((u + 0.5) * _SQUEEZE - 0.5 - cx) / fx, (v - cy) / fy
                     for axis, m in enumerate(wearer_from_camera[:3]):
@@ -156,7 +157,12 @@ def _ranged(
 
 @inline
 def _better_depth(
-    rays: Array, contrasts: Array, depths_m: Array, lens: tuple[float, ...], earlier: _Earlier
+    rays: Array,
+    contrasts: Array,
+    depths_m: Array,
+    nearest_m: float,
+    lens: tuple[float, ...],
+    earlier: _Earlier,
 ) -> float:
     """NaN unless the earlier pictures clearly prefer a nearer depth to `depths_m`."""
     as_measured = _agreement(rays, contrasts, depths_m, lens, earlier)
@@ -165,6 +171,8 @@ def _better_depth(
     limit_m, trial_m = min(_CLEARLY_NEARER * np.median(depths_m), _MAX_RANGE_M), np.empty(_POINTS)
     best, best_m = 0.0, np.nan
     for depth_m in _DEPTHS_M:
+        if depth_m < nearest_m or limit_m < nearest_m:
+            break
         trial_m[:] = depth_m
         agreement = _agreement(rays, contrasts, trial_m, lens, earlier)
         if depth_m > limit_m and agreement > as_measured:

@@ -65,7 +65,7 @@ def _compare(picture: Array, disparity: Array, image: RangeImage) -> tuple[Array
 @inline
 def _is_alike(picture: Array, v: int, u: int, other: int) -> bool:
     """By the correlation of the green's change along the rows."""
-    both = own_energy = other_energy = 0
+    both = own_energy = other_energy = np.int32(0)
     for row in (picture[v - 1], picture[v + 1]):
         for k in range(-_HALF_WINDOW_PX, _HALF_WINDOW_PX):
             a = np.int32(row[np.uintp(u + k + 1), 1]) - np.int32(row[np.uintp(u + k), 1])

@@ -16,7 +16,7 @@ from sov_seg.hazards.frame.terrain import MAX_RISER_M, MIRAGE, TERRAIN, THING, T
 # In place of a range, for a ray that is not in view.
 NOT_LOOKED = 0.0
 
-_HARMLESS_ROWS = 3
+_HARMLESS_ROWS, _SEAM_COLUMNS = 3, 6
 # The ground is 30 m away here, and what lies beyond is often plain.
 HORIZON_RAD = float(np.radians(-3))
 _BEAM_RAD, _BEAM_SHAPE = float(np.radians(12)), 6
@@ -66,8 +66,20 @@ def reach_of_rays(image: RangeImage, kinds: Array) -> Array:
             below = row
         if below >= 0:
             reach[below + 1 : top + 1] = reach[below]
+    _bridge_seams(reach_m, ranges)
     _doubt_beams(bands, reach_m)
     return reach_m
+
+
+@inline
+def _bridge_seams(reach_m: Array, ranges: Array) -> None:
+    """A depth camera measures nothing along an edge, which may run up the picture."""
+    for column, row in np.ndindex(reach_m.shape):
+        if reach_m[column, row] < 0 and column > 0 and ranges[column - 1, row] > 0:
+            for end in range(column + 1, min(column + _SEAM_COLUMNS + 1, len(ranges))):
+                if ranges[end, row] > 0:
+                    reach_m[column:end, row] = min(ranges[column - 1, row], ranges[end, row])
+                    break
 
 
 @inline

@@ -2,12 +2,22 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from sov_seg.compute.kernels import kernel
 from sov_seg.core.arrays import Array
 from sov_seg.hazards.frame.relief import CELL_M, cell_of
-from sov_seg.hazards.mapping.cells import CLEAR, EDGE, THING, Moment, holder_of, holds, state_of
+from sov_seg.hazards.mapping.cells import (
+    CLEAR,
+    EDGE,
+    MAYBE_EDGE,
+    THING,
+    Moment,
+    holder_of,
+    holds,
+    state_of,
+)
 from sov_seg.hazards.mapping.local_map import LocalMap
 from sov_seg.hazards.results import (
     GRID_CLEAR,
@@ -20,6 +30,11 @@ from sov_seg.hazards.results import (
 )
 
 _BEHIND_M = 3.0
+# Further away, the noise of a thing's range spreads it over several cells anyway.
+_EXACT_CELLS = 55
+# The cells of edges, until they are joined up.
+_SURE, _UNSURE = 2, 1
+_MIN_EDGE_CELLS = 5
 # The beams that say from where on the ground is known.
 _AHEAD_RAD, _AHEAD_SHARE = 0.6, 0.8
 # The ground at a thing's foot is not seen, and yet it is the thing that ends the beam.
@@ -34,6 +49,7 @@ def grid_of(local_map: LocalMap, movers_m: Array, company_m: Array, sees: bool) 
     values = np.full((2 * ahead + 1, behind + ahead), GRID_UNKNOWN, np.int8)
     grid = Grid(values, CELL_M, -behind * CELL_M, -(ahead + 0.5) * CELL_M)
     _draw(local_map.cells, local_map.moment, sees, grid.first_x_m, grid.first_y_m, values)
+    _join_edges(values)
     for places_m, value in ((company_m, GRID_UNKNOWN), (movers_m, GRID_HAZARD)):
         rows, columns, inside = grid.elements(places_m)
         rows, columns = rows[inside], columns[inside]
@@ -41,11 +57,20 @@ def grid_of(local_map: LocalMap, movers_m: Array, company_m: Array, sees: bool) 
     return grid
 
 
+def _join_edges(values: Array) -> None:
+    """An edge that is sure in part is a hazard all along. A speck of one is only unknown."""
+    on_edge = (values == _SURE) | (values == _UNSURE)
+    count, parts = cv2.connectedComponents(on_edge.view(np.uint8))
+    own = parts[on_edge]
+    believed = np.bincount(own, values[on_edge] == _SURE, count) >= _MIN_EDGE_CELLS
+    values[on_edge] = np.where(believed[own], GRID_HAZARD, GRID_UNKNOWN)
+
+
 @kernel
 def _draw(
     cells: Array, moment: Moment, sees: bool, first_x_m: float, first_y_m: float, values: Array
 ) -> None:
-    """A hazard is also drawn from its own place, since a turned grid would miss some cells."""
+    """A near thing is also drawn from its own place, since a turned grid would miss some cells."""
     stance = moment.stance
     cos, sin = math.cos(stance.heading_rad), math.sin(stance.heading_rad)
     rows, columns = values.shape
@@ -57,11 +82,13 @@ def _draw(
             cell = holder_of(cells, x, y)
             if holds(cell, x, y):
                 state = state_of(cell, moment)
-                if state in (EDGE, THING):
+                if state == THING:
                     values[row, column] = GRID_HAZARD
+                elif state in (EDGE, MAYBE_EDGE):
+                    values[row, column] = _SURE if state == EDGE else _UNSURE
                 elif state == CLEAR and sees:
                     values[row, column] = GRID_CLEAR
-    middle_x, middle_y, radius = cell_of(stance.x_m), cell_of(stance.y_m), rows // 2
+    middle_x, middle_y, radius = cell_of(stance.x_m), cell_of(stance.y_m), _EXACT_CELLS
     for x in range(middle_x - radius, middle_x + radius):
         for y in range(middle_y - radius, middle_y + radius):
             cell = holder_of(cells, x, y)

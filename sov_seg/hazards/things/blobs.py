@@ -103,15 +103,18 @@ def _connect(slices: Array) -> tuple[Array, int]:
                 a, b = find_root(parents, k), find_root(parents, j)
                 parents[max(a, b)] = min(a, b)
     samples, areas_m2 = np.zeros(len(slices), np.int64), np.zeros(len(slices))
+    # A single column is the smear between an outline and what lies behind it.
+    wide = np.zeros(len(slices), np.bool_)
     for k, own in enumerate(slices):
         parents[k] = parents[parents[k]]
+        wide[parents[k]] |= own["column"] != slices[parents[k]]["column"]
         samples[parents[k]] += own["last_row"] - own["first_row"] + 1
         areas_m2[parents[k]] += _area_m2(own)
     numbers, count = np.full(len(slices), NO_BLOB), 0
     for k, root in enumerate(parents):
         if root != k:
             numbers[k] = numbers[root]
-        elif samples[k] >= _MIN_SAMPLES and areas_m2[k] >= _MIN_AREA_M2:
+        elif wide[k] and samples[k] >= _MIN_SAMPLES and areas_m2[k] >= _MIN_AREA_M2:
             numbers[k], count = count, count + 1
     return numbers, count
 
