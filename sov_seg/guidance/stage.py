@@ -109,7 +109,7 @@ class Guide(Stage):
 def _seen_part_m(route: Route, walker: Walker, clearance: Clearance) -> Array:
     """The wearer's own place, and the route as far as it has been seen."""
     count = len(route.seen) if route.seen.all() else int(route.seen.argmin())
-    if not count or not clearance.at(np.linspace((0, 0), walker.place_m, 4)).unseen_m.all():
+    if not count or not clearance.at(walker.way_there_m).unseen_m.all():
         return np.empty((0, 2))
     return np.vstack([(0, 0), route.places_m[:count]])
 

@@ -24,6 +24,7 @@ _MARGIN_M = 0.15
 _USUAL_M_S = 1.0
 # The turn is followed for a little longer than it takes to halt.
 _STEP_S, _STEPS = 0.1, 6
+_SHARES = np.linspace(0, 1, 8)[:, None]
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,11 @@ class Walker:
             ample_m=half_m + parameters.room_m,
         )
 
+    @property
+    def way_there_m(self) -> Array:
+        """(N, 2) places from the feet to `place_m`, over which no advice has any say."""
+        return _SHARES * self.place_m
+
     def cannot_turn_in_time(self, heading_rad: float, clearance: Clearance) -> bool:
         """Whether turning to the heading meets a hazard. Leaving one that is near does not count."""
         most_rad = TURN_RAD_S * _STEP_S * np.arange(_STEPS)
@@ -68,6 +74,6 @@ class Walker:
         steps_m = (
             self.speed_m_s * _STEP_S * np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
         )
-        way_m = np.cumsum(np.vstack([(0, 0), self.place_m, steps_m]), axis=0)
+        way_m = np.vstack([self.way_there_m, self.place_m + np.cumsum(steps_m, axis=0)])
         room_m = clearance.at(way_m).hazard_m
         return bool(room_m.min() < min(self.shoulder_m, room_m[0] - _BLUR_M))

@@ -68,6 +68,5 @@ def test_a_bin_is_passed_and_a_kerb_is_stopped_at(past_a_bin_to_a_kerb):
     assert 0.4 < past_a_bin_to_a_kerb.short_m < 2
 
 
-@pytest.mark.xfail(strict=True, reason="the map confirms a kerb's ends last, so they look open")
 def test_the_kerb_is_met_in_the_wearers_own_direction(past_a_bin_to_a_kerb):
     assert abs(math.degrees(past_a_bin_to_a_kerb.trail[-1].course_rad)) < 10

@@ -110,6 +110,10 @@ def test_when_it_is_too_late_to_steer_stop_comes_with_the_way_to_turn():
     assert (said.advice, said.heading_rad < -0.5) == ("stop", True)
 
 
+def test_a_kerb_that_a_runner_will_be_past_before_they_act_is_still_stop():
+    assert advised(drawn(box((0.5, 0.6))), speed_m_s=3).advice == "stop"
+
+
 def test_ground_never_seen_at_the_start_is_unsure_and_does_not_steer():
     said = advised(drawn(unknown=X < 2 - 0.5 * Y), speed_m_s=0)
     assert (said.advice, said.heading_rad, said.clear_m) == ("unsure", pytest.approx(0), 0)
