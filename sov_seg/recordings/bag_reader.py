@@ -49,6 +49,8 @@ class Bag:
                 choice,
                 given.layout != "separate",
                 lambda topic: any(map(holds_depth, self._first(topic))),
+                # Labelled photos that were converted are for training and scoring, and need no depth.
+                one_eye=(path / "truth").is_dir(),
             )
         except InputError as error:
             raise InputError(f"{path}: {error}") from error

@@ -38,10 +38,12 @@ def find_topics(
     choice: TopicChoice,
     one_image: bool = False,
     may_be_depth: Callable[[str], bool] = lambda _: True,
+    one_eye: bool = False,
 ) -> dict[str, str]:
     """The topic of each stream that is there. `types` has each topic's type.
 
     `one_image` holds both eyes. `may_be_depth` is asked of a topic whose name leaves that open.
+    With `one_eye`, a left picture alone will do.
     """
     named = {stream: _held(stream, topic, types) for stream, topic in choice.named.items()}
     own = {topic: kind for topic, kind in types.items() if choice.includes(topic)}
@@ -58,7 +60,10 @@ def find_topics(
         may_be_depth,
     )
     images = lenses.rig()
-    if "depth" not in images and not {"left", "left" if one_image else "right"} <= images.keys():
+    if (
+        "depth" not in images
+        and not {"left", "left" if one_image or one_eye else "right"} <= images.keys()
+    ):
         held = ", ".join(f"{topic} ({kind.rpartition('/')[2]})" for topic, kind in types.items())
         where = f", all of camera {choice.camera}" if choice.camera else ""
         raise InputError(

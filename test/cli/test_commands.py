@@ -42,8 +42,8 @@ def test_run_writes_the_files_of_the_contract(bag, frames, model, tmp_path):
     np.testing.assert_allclose(disparity / 256, np.nan_to_num(result.view.disparity), atol=0.004)
     assert (free.shape, set(np.unique(free))) == (labels.shape, {0, 255})
     lines = [json.loads(line) for line in (tmp_path / "hazards.jsonl").read_text().splitlines()]
-    assert [(line["stamp_ns"], line["status"]) for line in lines] == [
-        (frame.stamp_ns, "ok") for frame in frames
+    assert [(line["stamp_ns"], line["status"], line["reasons"]) for line in lines] == [
+        (frame.stamp_ns, "degraded", ["path unseen"]) for frame in frames
     ]
     assert json.loads((tmp_path / "summary.json").read_text())["frames"] == len(frames)
     assert Config.load(file=tmp_path / "config.yaml") == Config()

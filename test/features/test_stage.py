@@ -86,7 +86,7 @@ def test_a_head_start_changes_no_score_and_is_not_used_for_another_frame(model):
 
 def test_no_head_start_is_given_while_the_scores_go_unused(model, monkeypatch):
     started = []
-    monkeypatch.setattr("sov_seg.features.scoring.meanwhile", lambda *job: started.append(job))
+    monkeypatch.setattr("sov_seg.features.scoring.in_background", lambda *job: started.append(job))
     scorer, frame = Features(FeatureParameters(), model.network).scorer, fused(floor_and_wall(6))
     for second in range(3):
         scorer.look_ahead(second * 10**9, frame.image)

@@ -156,8 +156,7 @@ def test_company_raises_no_alert(company):
     scene = yard()
     scene.solids += placed(COMPANY[company](np.random.default_rng(0)), (0, 0, 0), 0, 1.2)
     frames = seen(scene, 12, replace(STEADY, mount_down_deg=25))
-    # A cane is at the limit of what the matcher resolves, and need not be seen at all.
-    assert company == "cane" or frames[-1].objects["companion"].any()
+    assert frames[-1].objects["companion"].any()
     assert not any(len(frame.hazards) for frame in frames[3:])
 
 
@@ -192,9 +191,7 @@ def test_labels_name_objects_and_find_the_edge_of_the_road():
 
 def test_on_the_real_drive_standing_things_are_not_moving(data, model):
     pipeline, speeds = Pipeline(model=model), []
-    for frame, _ in zip(
-        open_recording(next(data.glob("kitti_raw/*/*_sync"))), range(40), strict=False
-    ):
+    for frame in open_recording(next(data.glob("kitti_raw/*/*_sync"))):
         speeds += np.hypot(
             *pipeline.process(frame)
             .surroundings.objects.select(("velocity_x_m_s", "velocity_y_m_s"))

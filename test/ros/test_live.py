@@ -23,6 +23,7 @@ from sensor_msgs.msg import Image, PointCloud2
 from benchmarks.harness import SOV_SEG, Graph
 from sov_seg import open_recording
 from sov_seg.cli.main import main
+from sov_seg.core.conditions import Condition, Level
 from sov_seg.recordings.serialising import serialise, typestore
 from sov_seg.sensors.decoding import stamp_ns
 from sov_seg.simulation.approaches import approach
@@ -72,6 +73,12 @@ def streaming(graph, frame, *change):
         thread.join()
 
 
+def sees(graph):
+    """All is well, but that a wearer who has not yet walked has not seen the ground at their feet."""
+    serious = {own.reason for own in Condition if own.level > Level.OK} & graph.status.keys()
+    return (graph.status["level"], serious) == (1, {"path unseen"})
+
+
 def distances_m(hazards):
     row = np.dtype([(field.name, np.float32) for field in hazards.fields])
     return np.frombuffer(hazards.data, row)["distance_m"]
@@ -112,7 +119,7 @@ def test_eyes_that_never_pair_are_explained(graph, post):
 
 def test_every_full_size_frame_of_a_reliable_publisher_arrives(graph, post):
     with streaming(graph, post):
-        graph.wait(lambda: graph.status["level"] == 0)
+        graph.wait(lambda: sees(graph))
     for _ in range(10):
         graph.send(messages := shot(post))
         graph.wait(
@@ -124,7 +131,7 @@ def test_every_full_size_frame_of_a_reliable_publisher_arrives(graph, post):
 def test_a_dead_camera_is_blind_and_recovers(graph, post):
     for _ in range(2):
         with streaming(graph, post):
-            graph.wait(lambda: graph.status["level"] == 0)
+            graph.wait(lambda: sees(graph))
         graph.wait(lambda: (graph.status["level"], graph.status["reason"]) == (2, "no frames"))
     assert float(graph.status["age_s"]) > 0
 
@@ -148,14 +155,14 @@ def test_bad_frames_and_repeated_stamps_kill_no_node(graph, post):
         graph.wait(lambda: "99 bytes" in graph.status.get("bad input", ""))
     graph.send(shot(post) * 3)
     with streaming(graph, post):
-        graph.wait(lambda: graph.status["level"] == 0)
+        graph.wait(lambda: sees(graph))
     assert {name: node.pid for name, node in graph.nodes().items()} == before
     assert "Traceback" not in graph.log
 
 
 def test_without_the_classifier_hazards_go_on_and_it_rejoins(graph, post):
     with streaming(graph, post):
-        graph.wait(lambda: graph.status["level"] == 0)
+        graph.wait(lambda: sees(graph))
         (classifier := graph.nodes()["classifier"]).suspend()
         graph.wait(lambda: "classifier" in graph.status.get("node silent", ""))
         labelled, warned = len(graph.heard["sov_seg/labels"]), len(graph.heard["sov_seg/hazards"])
@@ -163,16 +170,14 @@ def test_without_the_classifier_hazards_go_on_and_it_rejoins(graph, post):
         assert len(graph.heard["sov_seg/hazards"][-1][1]) == 1
         assert len(graph.heard["sov_seg/labels"]) == labelled
         classifier.kill()
-        graph.wait(
-            lambda: len(graph.heard["sov_seg/labels"]) > labelled and graph.status["level"] == 0, 90
-        )
+        graph.wait(lambda: len(graph.heard["sov_seg/labels"]) > labelled and sees(graph), 90)
 
 
 def test_the_status_is_blind_while_a_reader_has_not_found_the_restarted_node(graph, post):
     never_matched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     reader = graph.node.create_subscription(PointCloud2, "sov_seg/objects", print, never_matched)
     with streaming(graph, post):
-        graph.wait(lambda: graph.status["level"] == 0)
+        graph.wait(lambda: sees(graph))
         graph.nodes()["hazards"].kill()
         killed_s = time.monotonic()
         graph.wait(lambda: graph.status["level"] == 2)

@@ -10,7 +10,7 @@ _MIN_LENGTH_M, _MIN_FILLED_SHARE = 0.8, 0.4
 # From the gentlest stairs met at a slant to the steepest met square on.
 _SLOPES = (0.33, 1.05)
 # A flight starts at the ground, and its nosings lie in one plane. Furniture and bushes do neither.
-_MAX_START_M, _MAX_SCATTER_M = 0.4, 0.13
+_MAX_START_M, _MAX_SCATTER_M = 0.38, 0.13
 _TREAD_M, _LOWEST_TREAD_M = 0.28, 0.1
 
 
@@ -31,7 +31,8 @@ def riser_of_flight(corridor: Corridor, first: tuple[int, int]) -> float | None:
     places_m = np.column_stack(
         [rows * SPACING_M, (lanes_used - lanes) * SPACING_M, np.ones(len(rows))]
     )
-    along, across, start_m = plane = np.linalg.lstsq(places_m, tops_m[raised], rcond=None)[0]
+    along, across, _ = plane = np.linalg.lstsq(places_m, tops_m[raised], rcond=None)[0]
+    start_m = np.median(tops_m[raised][rows * SPACING_M <= rows[0] * SPACING_M + _TREAD_M / 2])
     scatter_m = np.median(np.abs(places_m @ plane - tops_m[raised]))
     if (
         _SLOPES[0] <= along <= _SLOPES[1]

@@ -29,7 +29,7 @@ _LOW_THING_SIGMAS = 2.5
 _NO_GROUND_M = 1e3
 _TWO_CELLS = np.ones((2, 2), np.uint8)
 # A matcher misplaces the outline of a thing by up to this angle.
-_FRINGE_RAD = 0.017
+_FRINGE_RAD = 0.023
 
 
 class Relief(NamedTuple):
@@ -77,7 +77,7 @@ def make_room(relief: Relief, image: RangeImage, slices: Array, stance: Stance) 
         bearing, away_m = image.bearings_rad[own["column"]] + stance.heading_rad, own["range_m"]
         ray, doubt_m = (math.cos(bearing), math.sin(bearing)), 2 * own["range_error_m"]
         has_foot = own["low_m"] < MAX_RISER_M < own["high_m"] - own["low_m"]
-        around = min(round(_FRINGE_RAD * away_m / CELL_M), 3)
+        around = min(int(_FRINGE_RAD * away_m / CELL_M), 3)
         for at_m in np.arange(away_m - min(doubt_m, 3 * CELL_M), away_m + CELL_M / 2, CELL_M / 2):
             at = _element(first_x, first_y, stance, ray, at_m)
             i, j = np.intp(at[0]), np.intp(at[1])

@@ -138,6 +138,6 @@ def _take_back_foot(
             kinds[row] = THING
         elif kinds[row] == TERRAIN and heights[row] < level - _CLEARLY_OFF_GROUND_M:
             kinds[row] = MIRAGE
-        elif kinds[row] == TERRAIN:
+        elif kinds[row] == TERRAIN and ranges[top] - ranges[row] < depth_m / 2:
             kinds[row] = UNUSED
     return level
