@@ -33,6 +33,8 @@ _MIN_FLOOR_SLOPE = 0.25
 # A floor runs on unbroken for longer than a tread is deep. A plane through a flight does not.
 _MIN_RUN_M, _MIN_RUN_SAMPLES, _NEIGHBOURS = 0.45, 4, 5
 _MIN_SOLID_SHARE, _MIN_SOLID_PART = 0.008, 0.4
+# So many samples in long runs are no stray match.
+_MIN_PROVING_SAMPLES = 10
 _MOST_FLOORS = 4
 # Well below a plane is this share of its inverse depth, and more than stray matches is this of the image.
 _BELOW, _MIN_BELOW_SHARE = 0.85, 0.05
@@ -78,6 +80,7 @@ class Samples:
     distance_m: Array
     places: Array  # (N, 2) column and row in the grid
     noise: float  # in inverse depth
+    last_row: int  # of the grid
 
     @staticmethod
     def of(view: View, expected: Array | None) -> "Samples":
@@ -104,6 +107,7 @@ class Samples:
             np.sqrt(np.einsum("ij,ij->i", rays, rays)) / inverse_depth,
             np.argwhere(keep),
             float(noise_px) / camera.focal_baseline,
+            grid.shape[1] - 1,
         )
 
     def refine(self, plane: Array, carried: bool = False) -> Array | None:
@@ -212,6 +216,10 @@ class Samples:
         lengths = np.diff(starts, append=len(runs))
         runs_m = np.abs(ahead_m[starts] - ahead_m[starts + lengths - 1])
         solid = np.repeat((runs_m > _MIN_RUN_M) & (lengths >= _MIN_RUN_SAMPLES), lengths)
+        # The image's lower edge cuts runs short. They are of one floor with the long runs among them.
+        cut = np.repeat(on.places[starts + lengths - 1, 1] >= self.last_row - 1, lengths)
+        if (solid & cut).sum() >= _MIN_PROVING_SAMPLES:
+            solid |= cut
         if solid.sum() < max(_MIN_SOLID_SHARE * _SAMPLES, _MIN_SOLID_PART * len(solid)):
             return None
         near_m, far_m = np.quantile(ahead_m[solid], (0.02, 0.98)).tolist()

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -157,6 +157,13 @@ def test_at_a_kerb_the_ground_stays_under_the_feet_until_the_wearer_steps_down(d
         assert motions[index].height_m == pytest.approx(
             walk.truth(index).world_from_camera[2, 3] - ground_m, abs=0.045
         )
+
+
+@pytest.mark.parametrize("index", [0, 3, 10])
+def test_a_corner_of_floor_between_furniture_is_the_ground(data, index):
+    ((motion, _),) = follow(islice(open_recording(data / "sevenscenes"), index, index + 1))
+    assert motion.has_ground
+    assert motion.height_m == pytest.approx(1.52, abs=0.04)
 
 
 def test_real_odometry_ends_within_one_percent(data):
