@@ -27,7 +27,7 @@ def level_ones(floors: list[Floor], max_tilt_deg: float) -> list[Floor]:
 def first_floor(floors: list[Floor]) -> tuple[Floor | None, bool]:
     """The likeliest ground among `Samples.floors`, and whether it is plain that it is the ground.
 
-    A low camera over a small floor sees just what a high one sees over a table. Only walking tells.
+    A low camera over a small floor sees what a high one sees over a table, so that is not plain.
     """
     if not floors:
         return None, False

@@ -7,6 +7,7 @@ import numpy as np
 
 from sov_seg.core.arrays import Array
 from sov_seg.core.geometry import angle_deg
+from sov_seg.ground.enclosure import Enclosure, is_walled_in
 from sov_seg.ground.first_floor import HIGHEST_M, LOWEST_M, first_floor, level_ones
 from sov_seg.ground.parameters import GroundParameters
 from sov_seg.ground.plane_fit import (
@@ -72,6 +73,7 @@ class GroundTracker:
         self._climbing = self._floor_in_view = False
         self._adrift = False  # carried without odometry since it was last seen
         self._trial: _Trial | None = None
+        self._unproved_m = 0.0  # left to walk on a ground that only its walls vouch for
         self.plane: Array | None = None
         self.candidate: Floor | None = None
         self.seen = False
@@ -92,6 +94,9 @@ class GroundTracker:
         on_stairs = self._climbing and abs(carriage.velocity_m_s[2]) > _CLIMBING_M_S
         if self.plane is not None and carriage.turn_rad_s > _BLURRING_RAD_S and not self._adrift:
             view = None
+        self._unproved_m -= walked_m
+        if view is not None and self._unproved_m > 0:
+            self._give_up_a_table(view)
         self.seen, self.same_level, self.candidate = (
             False,
             self.plane is not None and not self._climbing,
@@ -135,6 +140,12 @@ class GroundTracker:
         self.plane = turned / (1 + turned @ carriage.now_from_before[:3, 3])
         if carriage.up is not None and angle_deg(-self.plane, carriage.up) > self.max_tilt_deg:
             self.plane = None
+
+    def _give_up_a_table(self, view: View) -> None:
+        """A large table against a wall passes for a floor, until the view reaches past its edge."""
+        if self.plane is not None and Enclosure.of(view, self.plane).falls_away:
+            self.standing = StandingHeight(self._parameters.camera_height_m)
+            self.plane, self._unproved_m, self._climbing = None, 0.0, False
 
     def _look(self, view: View, up: Array | None) -> None:
         """Finds the carried plane again, or one at about the wearer's height."""
@@ -205,9 +216,12 @@ class GroundTracker:
             return
         if trial.ahead_m <= 0:
             self.standing.overrule(floor.plane)
-        elif plain and trial.wait_s <= 0 and not (self.standing.known or is_raised(view, floor)):
+        elif trial.wait_s > 0 or self.standing.known or is_raised(view, floor):
+            return
+        elif plain or is_walled_in(view, floor):
             self.standing.learn(floor.plane)
             self._stride_m = 0.0
+            self._unproved_m = 0.0 if plain else trial.ahead_m
         else:
             return
         self._take(floor)

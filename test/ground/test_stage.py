@@ -166,6 +166,12 @@ def test_a_corner_of_floor_between_furniture_is_the_ground(data, index):
     assert motion.height_m == pytest.approx(1.52, abs=0.04)
 
 
+def test_a_real_low_camera_before_a_wall_has_ground_at_once(data):
+    ((motion, _),) = follow(open_recording(data / "rgbd/floor_2"))
+    assert motion.has_ground
+    assert motion.height_m == pytest.approx(0.74, abs=0.03)
+
+
 def test_real_odometry_ends_within_one_percent(data):
     recording, score = open_recording(data / "kitti_odometry/straight"), MotionScore()
     for entry, (motion, _) in zip(recording.entries(), follow(recording), strict=True):

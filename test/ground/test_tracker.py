@@ -60,9 +60,38 @@ def test_before_a_flight_there_is_no_ground_but_its_treads_give_the_vertical(cou
     assert angle_deg(motion.up, up) < 3
 
 
-def test_a_low_camera_over_a_small_floor_takes_it_once_it_has_walked_on_it():
+@pytest.mark.parametrize(("height_m", "wall_m"), [(0.7, 2), (0.9, 3.5), (1.2, 3)])
+def test_a_low_camera_takes_a_floor_that_ends_at_a_wall_at_once(height_m, wall_m):
     scene = yard()
-    scene.box((3.5, 4), (-6, 6), (0, 3), Surface.BRICK, Standard.building)
+    scene.box((wall_m, 4), (-6, 6), (0, 3), Surface.BRICK, Standard.building)
+    motion, _ = first(scene, height_m=height_m)
+    assert motion.support == Support.SEEN
+    assert motion.height_m == pytest.approx(height_m, abs=0.03)
+
+
+def test_a_counter_along_a_wall_is_not_the_ground():
+    scene = yard()
+    scene.box((0.3, 1.1), (-6, 6), (0, 0.9), Surface.PLANKS, Standard.small_static)
+    scene.box((1.1, 2), (-6, 6), (0, 3), Surface.BRICK, Standard.building)
+    assert not first(scene, mount_down_deg=35)[0].has_ground
+
+
+def test_a_table_that_passed_for_a_floor_is_given_up_when_its_edge_shows():
+    def sight_of_table(half_width_m, index):
+        scene = yard()
+        sides_m = (-half_width_m, half_width_m)
+        scene.box((0.3, 2.5), sides_m, (0.7, 0.75), Surface.PLANKS, Standard.small_static)
+        scene.box((2.5, 3), (-6, 6), (0, 3), Surface.BRICK, Standard.building)
+        return sights(walk_in(scene, speed_m_s=0, mount_down_deg=25), (index + 1) / FPS)[index]
+
+    before, after = motions_of(without_imu([sight_of_table(6, 0), sight_of_table(0.6, 1)]))
+    assert before.height_m == pytest.approx(0.9, abs=0.03)
+    assert not after.has_ground or after.height_m == pytest.approx(1.65, abs=0.03)
+
+
+def test_a_low_camera_over_a_small_platform_takes_it_once_it_has_walked_on_it():
+    scene = yard(floor_until_m=3.5)
+    scene.box((5, 5.5), (-9, 9), (-3, 3), Surface.BRICK, Standard.building)
     motions = motions_of(sights(walk_in(scene, height_m=0.9), 1.6))
     assert "table" in motions[0].findings[Condition.NO_GROUND]
     assert motions[-1].has_ground
