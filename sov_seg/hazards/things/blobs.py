@@ -14,6 +14,8 @@ SAMPLES = 12
 NO_BLOB = -1
 # Less than two windows of the matcher, or than a fist, is as likely its error as a thing.
 _MIN_SAMPLES, _MIN_AREA_M2 = 24, 0.006
+# A hand at arm's length is smaller than that, and plain to see.
+_PLAIN_SAMPLES = 70
 # Slices join if their ranges differ by less than this, a share of the range, and their error.
 _JOIN_M, _JOIN_SHARE = 0.08, 0.025
 # Depth cameras leave thin seams without depth.
@@ -110,11 +112,12 @@ def _connect(slices: Array) -> tuple[Array, int]:
         wide[parents[k]] |= own["column"] != slices[parents[k]]["column"]
         samples[parents[k]] += own["last_row"] - own["first_row"] + 1
         areas_m2[parents[k]] += _area_m2(own)
+    large = (samples >= _PLAIN_SAMPLES) | ((samples >= _MIN_SAMPLES) & (areas_m2 >= _MIN_AREA_M2))
     numbers, count = np.full(len(slices), NO_BLOB), 0
     for k, root in enumerate(parents):
         if root != k:
             numbers[k] = numbers[root]
-        elif wide[k] and samples[k] >= _MIN_SAMPLES and areas_m2[k] >= _MIN_AREA_M2:
+        elif wide[k] and large[k]:
             numbers[k], count = count, count + 1
     return numbers, count
 
