@@ -83,7 +83,9 @@ def test_where_privacy_cannot_hold_nothing_starts_unless_asked(monkeypatch, name
 
 
 def test_a_node_that_refuses_interrupts_a_launcher_that_would_respawn_it():
-    respawning = "import subprocess, sys\nfor _ in range(3): subprocess.run(sys.argv[1:])"
+    # A shell hands an ignored SIGINT to what it starts in the background.
+    respawning = "import signal, subprocess, sys\nsignal.signal(signal.SIGINT, signal.SIG_DFL)\n"
+    respawning += "for _ in range(3): subprocess.run(sys.argv[1:])"
     node = [Path(SOV_SEG).with_name("sov_seg_monitor"), "--ros-args", "-p", "set:=no.such=1"]
     environment = Launch.read({}).environment | {"ROS_DOMAIN_ID": own_domain()["ROS_DOMAIN_ID"]}
     launcher = subprocess.run(

@@ -15,15 +15,15 @@ from sov_seg.hazards.mapping.local_map import LocalMap
 from sov_seg.hazards.results import Kind
 
 # Distances from the edge, square to it, at which `name_edge` wants the heights.
-PROFILE_M = np.arange(-1.0, 1.35, 0.05)
+PROFILE_M = np.linspace(-1.3, 1.3, 53)
 _PROFILE_LANES_M = np.array([-0.2, -0.1, 0, 0.1, 0.2])
 _BEHIND, _BEFORE, _FIRST, _LATER = (-1, -0.55), (-0.3, -0.1), (0.1, 0.26), (0.4, 1.3)
 # An edge is two cells thick, and anything shorter than a foot is noise.
-_MIN_SPOTS, _MIN_LENGTH_M = 8, 0.25
+_MIN_SPOTS, _MIN_LENGTH_M = 14, 0.25
 _THICKNESS_M = 0.25
 # Cells that may be an edge count as one if it is sure this near to them.
 _CONFIRMING_M = 0.35
-_STRAYING_M = 0.25
+_STRAYING_M, _RUN_UP_M = 0.25, 0.7
 # Further away than the status promises, what is both low and short is as often noise.
 _PLAIN_STEP_M, _LONG_EDGE_M, _SLIGHT_RANGE_M = 0.25, 1.0, 2.8
 # The foot of a wall is rounded by the matcher, and is no step.
@@ -51,26 +51,47 @@ def edges(corridor: Corridor, half_width_m: Array, local_map: LocalMap) -> Itera
             continue
         near = whole & inside
         near &= along_m < along_m[near].min() + _THICKNESS_M
-        step_m, middle_m = spots["step_m"][near].mean(axis=0), spots["place_m"][near].mean(axis=0)
-        # As it is met by someone who walks along the middle, and strays towards it.
-        aside_m = across_m[near].mean()
-        sign = (
-            1
-            if step_m @ corridor.axes @ (_STRAYING_M, aside_m * abs(aside_m) / _STRAYING_M) > 0
-            else -1
-        )
-        onward = sign * step_m / max(np.hypot(*step_m), 1e-6)
-        if named := name_edge(_profile(local_map, middle_m, onward), sign):
-            kind, height_m = named
-            if kind in (Kind.step_up, Kind.obstacle):
-                first = divmod(int(np.where(near, along_m, np.inf).argmin()), near.shape[1])
-                kind = Kind.stairs_up if riser_of_flight(corridor, first) else kind
-            slight = abs(height_m) < _PLAIN_STEP_M and np.ptp(believed_m[:, 1]) < _LONG_EDGE_M
-            if slight and along_m[near].min() > _SLIGHT_RANGE_M:
-                continue
-            nearest_m = _nearest_on_edge(spots["place_m"][near], middle_m, onward, corridor)
-            place_m = local_map.moment.stance.to_wearer(nearest_m)
-            yield Sighting(kind, place_m, height_m, np.ptp(across_m[whole]) + SPACING_M)
+        long = bool(np.ptp(believed_m[:, 1]) >= _LONG_EDGE_M)
+        if sighting := _sighting(
+            corridor, near, long, np.ptp(across_m[whole]) + SPACING_M, local_map
+        ):
+            yield sighting
+
+
+def _sighting(
+    corridor: Corridor, near: Array, long: bool, width_m: float, local_map: LocalMap
+) -> Sighting | None:
+    """Of the edge whose first spots are `near`."""
+    spots, along_m = corridor.spots[near], corridor.places_m[..., 0]
+    step_m, middle_m = spots["step_m"].mean(axis=0), spots["place_m"].mean(axis=0)
+    size_m = max(float(np.hypot(*step_m)), 1e-6)
+    profile_m = _profile(local_map, middle_m, step_m / size_m)
+    sign = _way_of(corridor, near, step_m, profile_m)
+    # The two sides of an edge were last seen at different times, between which odometry drifts.
+    by_step_alone = (Kind.step_up if sign > 0 else Kind.step_down, sign * size_m) if long else None
+    if not (named := name_edge(profile_m[::sign], sign) or by_step_alone):
+        return None
+    kind, height_m = named
+    if abs(height_m) < _PLAIN_STEP_M and not long and along_m[near].min() > _SLIGHT_RANGE_M:
+        return None
+    first = divmod(int(np.where(near, along_m, np.inf).argmin()), near.shape[1])
+    if kind in (Kind.step_up, Kind.obstacle) and riser_of_flight(corridor, first):
+        kind = Kind.stairs_up
+    nearest_m = _nearest_on_edge(spots["place_m"], middle_m, step_m / size_m, corridor)
+    return Sighting(kind, local_map.moment.stance.to_wearer(nearest_m), height_m, width_m)
+
+
+def _way_of(corridor: Corridor, near: Array, step_m: Array, upward_profile_m: Array) -> int:
+    """1 if the wearer would go up it, and −1 if down. They are on the side that is level with their path."""
+    along_m, aside_m = corridor.places_m[near].mean(axis=0)
+    before = np.abs(corridor.along_m[:, 0] - along_m + _RUN_UP_M) < _RUN_UP_M - _THICKNESS_M
+    path_m = _quantile(corridor.spots["ground_m"][before, len(corridor.across_m) // 2], 0.5)
+    low_m, high_m = (_quantile(_stretch(upward_profile_m, own), 0.5) for own in (_BEFORE, _FIRST))
+    if abs(lean_m := abs(high_m - path_m) - abs(low_m - path_m)) > _FURTHER_STEP_M:
+        return 1 if lean_m > 0 else -1
+    # As it is met by someone who walks along the middle, and strays towards it.
+    heading = _STRAYING_M, aside_m * abs(aside_m) / _STRAYING_M
+    return 1 if step_m @ corridor.axes @ heading > 0 else -1
 
 
 def _nearest_on_edge(places_m: Array, middle_m: Array, onward: Array, corridor: Corridor) -> Array:
@@ -87,24 +108,27 @@ def _profile(local_map: LocalMap, middle_m: Array, onward: Array) -> Array:
 
 def name_edge(profile_m: Array, sign: int) -> tuple[Kind, float] | None:
     """What an edge that goes up (1) or down (−1) is, and its signed height. None if it is no edge."""
-
-    def heights_m(stretch_m: tuple[float, float]) -> Array:
-        own = profile_m[(stretch_m[0] <= PROFILE_M) & (stretch_m[1] >= PROFILE_M)]
-        return np.sort(sign * own[np.isfinite(own)])
-
-    def quantile(sorted_m: Array, share: float) -> float:
-        return float(sorted_m[int(share * len(sorted_m))]) if len(sorted_m) else np.nan
-
-    level_m = quantile(heights_m(_BEFORE), 0.5)
-    first_m = quantile(heights_m(_FIRST), 0.5) - level_m
-    behind_m = level_m - quantile(heights_m(_BEHIND), 0.25)
-    later_m = heights_m(_LATER) - level_m
+    heights_m = sign * profile_m
+    level_m = _quantile(_stretch(heights_m, _BEFORE), 0.5)
+    first_m = _quantile(_stretch(heights_m, _FIRST), 0.5) - level_m
+    behind_m = level_m - _quantile(_stretch(heights_m, _BEHIND), 0.25)
+    later_m = _stretch(heights_m, _LATER) - level_m
     if not first_m >= 0.75 * MIN_STEP_M:
         return None
-    goes_on = quantile(later_m, 0.7) > first_m + _FURTHER_STEP_M or behind_m > _FURTHER_STEP_M
-    comes_back = quantile(later_m, 0.5) < min(first_m / 3, first_m - _FURTHER_STEP_M)
+    goes_on = _quantile(later_m, 0.7) > first_m + _FURTHER_STEP_M or behind_m > _FURTHER_STEP_M
+    comes_back = _quantile(later_m, 0.5) < min(first_m / 3, first_m - _FURTHER_STEP_M)
     if goes_on and first_m < _MAX_FIRST_TREAD_M and not comes_back:
         return (Kind.stairs_up if sign > 0 else Kind.stairs_down), sign * first_m
     if first_m > MAX_RISER_M or comes_back:
         return (Kind.obstacle if sign > 0 else Kind.drop), sign * first_m
     return (Kind.step_up if sign > 0 else Kind.step_down), sign * first_m
+
+
+def _stretch(profile_m: Array, from_and_to_m: tuple[float, float]) -> Array:
+    return profile_m[slice(*np.searchsorted(PROFILE_M, np.add(from_and_to_m, (-1e-6, 1e-6))))]
+
+
+def _quantile(values: Array, share: float) -> float:
+    """Of those that are known. NaN if none is."""
+    known = np.sort(values[np.isfinite(values)])
+    return float(known[int(share * len(known))]) if len(known) else np.nan

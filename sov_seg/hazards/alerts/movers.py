@@ -23,6 +23,8 @@ _LEAVING_COSINE = 0.5
 _VEER_M_S = 0.1
 # The more time there is, the longer a collision course must hold.
 _NO_TIME_TO_WATCH_S, _WATCHING_SHARE = 1.2, 0.3
+# Noise far away may seem to come at any speed, but not for long.
+_FAR_WATCHING_S = 0.3
 
 
 class Movers:
@@ -41,8 +43,9 @@ class Movers:
             contact_s = collision_in_s(blob, velocity_m_s, course, parameters.corridor_width_m)
             if contact_s <= parameters.approach_time_s:
                 self._threatening_since_s[track.id] = before.get(track.id, clock_s)
+            least_s = _FAR_WATCHING_S if blob.distance_m > parameters.alert_range_m else 0
             threatening_s = clock_s - self._threatening_since_s.get(track.id, np.inf)
-            if threatening_s >= max(_WATCHING_SHARE * (contact_s - _NO_TIME_TO_WATCH_S), 0):
+            if threatening_s >= max(_WATCHING_SHARE * (contact_s - _NO_TIME_TO_WATCH_S), least_s):
                 kind, place_m = Kind.approaching, blob.nearest_m
             elif inside.sum() > 1:
                 kind, place_m = Kind.obstacle, blob.outline_m[inside][along_m[inside].argmin()]

@@ -34,6 +34,7 @@ _DEPTHS_M = 1 / np.linspace(1 / 20, 1 / 0.4, 120)
 _MAX_RANGE_M, _RANGE_ERROR_SHARE = 5.0, 0.04
 # Shares of an edge's contrast that the earlier pictures show where a depth puts it.
 _AGREES, _CLEARLY_BETTER = 0.7, 0.25
+_BESIDE_PX = 4
 _CLEARLY_NEARER = 0.88
 _MIN_HEIGHT_M, _THICKNESS_M = 0.15, 0.03
 
@@ -143,7 +144,9 @@ def _ranged(
                 above, contrasts[k], below = edges[v - 1 : v + 2, u]
                 peak = v + (below - above) / (2 * (2 * contrasts[k] - above - below))
                 rays[k] = ((u + 0.5) * _SQUEEZE - 0.5 - cx) / fx, (peak - cy) / fy
-                depths_m[k] = focal_baseline / np.fmax(disparity[v, u * _SQUEEZE], 0.1)
+                # An edge belongs to its nearer side, and a depth camera measures nothing on it.
+                around = disparity[max(v - _BESIDE_PX, 0) : v + _BESIDE_PX + 1, u * _SQUEEZE]
+                depths_m[k] = focal_baseline / np.fmax(np.nanmax(around), 0.1)
             nearest_m = _MIN_LENGTH_M * fx / (length * _SQUEEZE)
             depth_m = _better_depth(rays, contrasts, depths_m, nearest_m, lens, earlier)
             if not np.isnan(depth_m):
