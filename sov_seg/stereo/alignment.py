@@ -8,7 +8,7 @@ import numpy as np
 from sov_seg.core.arrays import Array
 from sov_seg.core.camera import Camera, Pinhole
 from sov_seg.core.conditions import Condition, Findings
-from sov_seg.stereo.corner_matches import match_corners
+from sov_seg.stereo.corner_matches import FINE_GRID, match_corners
 from sov_seg.stereo.flex import NO_FLEX, Flex
 from sov_seg.stereo.flex_fit import fit_flex
 from sov_seg.stereo.rectification import rectify
@@ -57,16 +57,23 @@ class Alignment:
         flex = self._flex
         right = rectify(raw_right, eye, camera, "right", flex=flex)
         if self._next_check_s <= 0:
-            self._check(*match_corners(left, right, self._reach_px), camera)
+            self._check(*self._match(left, right), camera)
         if self._flex != flex:
             right = rectify(raw_right, eye, camera, "right", flex=self._flex)
         return right
+
+    def _match(self, left: Array, right: Array) -> tuple[Array, Array]:
+        """A few corners show that the rows have moved. A large move needs more, to tell its yaw."""
+        matches = match_corners(left, right, self._reach_px)
+        if len(matches[0]) >= _MIN_MATCHES and _rows_apart_px(*matches) > _WORTH_NOTING_PX:
+            return match_corners(left, right, self._reach_px, FINE_GRID)
+        return matches
 
     def _check(self, left: Array, right: Array, camera: Pinhole) -> None:
         self._next_check_s = _RECHECK_DOUBTFUL_S
         if len(left) < _MIN_MATCHES:
             return
-        drifting = np.median(np.abs(left - right)[:, 1]) > _DRIFTING_PX
+        drifting = _rows_apart_px(left, right) > _DRIFTING_PX
         right = right - self._flex.moves_px(right, camera)
         self.fault = _fault_of(left, right, camera, self._flex)
         if self.fault:
@@ -99,6 +106,10 @@ def _note_of(flex: Flex, moves_px: Array, camera: Pinhole) -> str:
     )
 
 
+def _rows_apart_px(left: Array, right: Array) -> float:
+    return float(np.median(np.abs(left - right)[:, 1]))
+
+
 def _size_px(moves_px: Array) -> float:
     return math.sqrt(np.square(moves_px).sum(axis=1).mean())
 
@@ -106,7 +117,7 @@ def _size_px(moves_px: Array) -> float:
 def _fault_of(left: Array, right: Array, camera: Pinhole, before: Flex) -> str:
     """What is wrong beyond correction with the matches of one frame."""
     gaps_px = left - right
-    apart_px = np.median(np.abs(gaps_px[:, 1]))
+    apart_px = _rows_apart_px(left, right)
     faults = []
     left_over_px = gaps_px - fit_flex(left, right, camera, before).moves_px(right, camera)
     if np.mean(left_over_px[:, 0] < _SWAPPED_PX) > _SWAPPED_SHARE:

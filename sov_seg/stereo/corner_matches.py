@@ -6,7 +6,8 @@ import numpy as np
 from sov_seg.compute.kernels import kernel
 from sov_seg.core.arrays import Array
 
-_GRID = (8, 12)
+# Rows and columns of cells.
+COARSE_GRID, FINE_GRID = (8, 12), (12, 16)
 # The search runs at half size, and so these four are in pairs of pixels.
 _SEARCH_RADIUS, _SEARCH_ROWS, _PEAK_RADIUS, _SHADING = 4, 6, 2, 9
 _MIN_CORRELATION, _MIN_LEAD = 0.7, 0.08
@@ -19,10 +20,12 @@ _DOWN, _ACROSS = np.mgrid[
 ].astype(np.float32)
 
 
-def match_corners(left: Array, right: Array, reach_px: int) -> tuple[Array, Array]:
+def match_corners(
+    left: Array, right: Array, reach_px: int, grid: tuple[int, int] = COARSE_GRID
+) -> tuple[Array, Array]:
     """(N, 2) pixels in each grey eye: the sharpest corner of each cell, where its match is unique."""
     small_left, small_right = cv2.pyrDown(left), cv2.pyrDown(right)
-    corners = _corners(small_left)
+    corners = _corners(small_left, grid)
     detail_left, detail_right = _detail(small_left), _detail(small_right)
     side = 2 * _SEARCH_RADIUS + 1
     # One grey level of contrast is added, so that a blank patch matches nothing.
@@ -36,16 +39,16 @@ def match_corners(left: Array, right: Array, reach_px: int) -> tuple[Array, Arra
     return _refine(left, right, 2.0 * corners[unique], 2.0 * found[unique])
 
 
-def _corners(image: Array) -> Array:
+def _corners(image: Array, grid: tuple[int, int]) -> Array:
     margin = _SEARCH_RADIUS + _SEARCH_ROWS
-    rows, columns = _GRID
-    height, width = (np.array(image.shape) - 2 * margin) // _GRID
+    rows, columns = grid
+    height, width = (np.array(image.shape) - 2 * margin) // grid
     if min(height, width) < 1:
         return np.empty((0, 2), np.int64)
     inner = image[margin : margin + rows * height, margin : margin + columns * width]
     cells = cv2.cornerMinEigenVal(inner, 5).reshape(rows, height, columns, width).swapaxes(1, 2)
     down, across = np.divmod(cells.reshape(rows, columns, -1).argmax(axis=2), width)
-    row, column = np.indices(_GRID)
+    row, column = np.indices(grid)
     return margin + np.dstack([column * width + across, row * height + down]).reshape(-1, 2)
 
 
